@@ -1,0 +1,1 @@
+"""R's lm and step workflow in Python."""

@@ -1,0 +1,48 @@
+"""Checks of users' arguments."""
+
+import math
+from collections.abc import Sequence
+from numbers import Real
+from typing import Any
+
+from rstep.errors import ArgumentError
+
+
+def choose(name: str, value: Any, choices: Sequence[str]) -> str:
+    """The choice that `value` names or abbreviates. As in R, the whole list of choices means the first."""
+    if isinstance(value, list | tuple):
+        if sorted(map(str, value)) == sorted(choices):
+            return choices[0]
+        value = value[0] if len(value) == 1 else value
+    if isinstance(value, str) and value:
+        matches = [value] if value in choices else [c for c in choices if c.startswith(value)]
+        if len(matches) == 1:
+            return matches[0]
+    raise ArgumentError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}")
+
+
+def number(name: str, value: Any, low: float = -math.inf, high: float = math.inf) -> float:
+    """`value` as a finite float from `low` to `high`."""
+    if not isinstance(value, Real) or not math.isfinite(value) or not low <= float(value) <= high:
+        raise ArgumentError(f"{name} must be a number{_range(low, high)}, not {value!r}")
+    return float(value)
+
+
+def whole_number(name: str, value: Any, low: float = 0, high: float = math.inf) -> int:
+    """`value` as an int from `low` to `high`; 3.0 counts, as it does in R."""
+    if not isinstance(value, Real) or value % 1 != 0 or not low <= float(value) <= high:
+        raise ArgumentError(f"{name} must be a whole number{_range(low, high)}, not {value!r}")
+    return math.floor(value)
+
+
+def probability(name: str, value: Any) -> float:
+    """`value` as a float strictly between 0 and 1."""
+    if not isinstance(value, Real) or not 0 < float(value) < 1:
+        raise ArgumentError(f"{name} must be a number between 0 and 1, such as 0.95, not {value!r}")
+    return float(value)
+
+
+def _range(low: float, high: float) -> str:
+    if math.isfinite(high):
+        return f" from {low:.15g} to {high:.15g}"
+    return f" of at least {low:.15g}" if math.isfinite(low) else ""

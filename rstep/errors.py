@@ -1,0 +1,58 @@
+"""The errors and the warning that rstep raises."""
+
+import difflib
+import sys
+import warnings
+from collections.abc import Iterable
+from types import FrameType
+
+
+class RStepError(ValueError):
+    """Base of every error that rstep raises about its input."""
+
+
+class FormulaError(RStepError):
+    """A formula or a quoted R expression cannot be read or evaluated."""
+
+
+class DataError(RStepError):
+    """The data cannot be used as they are."""
+
+
+class ArgumentError(RStepError):
+    """An argument has a value that the function does not take."""
+
+
+class ModelError(RStepError):
+    """The request makes no sense for this model."""
+
+
+class RStepWarning(UserWarning):
+    """The result stands, but needs a second look; for instance, R would have given another."""
+
+
+def caller_frame() -> FrameType:
+    """The innermost frame outside rstep: the user's code."""
+    frame = sys._getframe(1)
+    while frame.f_back is not None and _is_internal(frame):
+        frame = frame.f_back
+    return frame
+
+
+def _is_internal(frame: FrameType) -> bool:
+    module = str(frame.f_globals.get("__name__", "")).partition(".")[0]
+    # Doctests run with a copy of their module's globals, but they are users' code.
+    return module in ("rstep", "functools", "contextlib") and frame.f_code.co_filename[:8] != "<doctest"
+
+
+def warn(message: str) -> None:
+    """Warn at the user's line. Every occurrence is shown, since each concerns another model."""
+    frame = caller_frame()
+    warnings.warn_explicit(message, RStepWarning, frame.f_code.co_filename, frame.f_lineno)
+
+
+def did_you_mean(name: str, known: Iterable[object]) -> str:
+    """A sentence that offers the nearest known name, with a leading space; empty if none is near."""
+    by_lowercase = {str(other).lower(): str(other) for other in known}
+    nearest = difflib.get_close_matches(name.lower()[:100], by_lowercase, n=1)
+    return f" Did you mean {by_lowercase[nearest[0]]!r}?" if nearest else ""

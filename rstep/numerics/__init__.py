@@ -1,0 +1,1 @@
+"""Linear algebra and search kernels: arrays in, arrays out."""

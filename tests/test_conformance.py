@@ -1,0 +1,19 @@
+"""Every transcript recorded from R, case by case."""
+
+from pathlib import Path
+
+import pytest
+from conformance.check import read_cases, run_case
+
+FOLDER = Path(__file__).parent / "conformance"
+CASES = [
+    pytest.param(title, steps, id=f"{path.stem}: {title}")
+    for path in sorted(FOLDER.glob("transcripts/*.txt"))
+    for title, steps in read_cases(path)
+]
+
+
+@pytest.mark.parametrize(("title", "steps"), CASES)
+def test_matches_r(title, steps):
+    difference = run_case(title, steps, FOLDER / "data")
+    assert difference is None, difference
