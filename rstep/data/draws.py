@@ -1,0 +1,104 @@
+"""The sequential loops behind the random stream. Each runs as it is, or compiled by numba when it is long.
+
+Loops that start with `(uniform, out, done)` fill `out` from position `done` until it is full or the uniform
+numbers run out. They return the new `done` and how many uniform numbers the finished draws used.
+"""
+
+import numpy as np
+
+
+def below(
+    uniform: np.ndarray, out: np.ndarray, done: int, n: int, shrink: int, with_coin: int, coins: np.ndarray
+) -> tuple[int, int]:
+    """out[i] below n - shrink × i, by rejection from 16-bit pieces; with_coin adds a coin to each."""
+    used, bits = 0, 53
+    while done < len(out):
+        limit = n - shrink * done
+        while bits > 0 and 1 << (bits - 1) >= limit:
+            bits -= 1
+        pieces = bits // 16 + 1
+        if used + pieces + with_coin > len(uniform):
+            break
+        value = 0
+        for piece in range(pieces):
+            value = (value << 16 | int(uniform[used + piece] * 65536)) & ((1 << bits) - 1)
+        used += pieces
+        out[done] = value
+        if with_coin and value < limit:
+            coins[done] = uniform[used]
+            used += 1
+        done += value < limit
+    return done, used
+
+
+def take_from_urn(places: np.ndarray, urn: np.ndarray) -> None:
+    """Replace each place by the item found there; the urn's last item fills the gap."""
+    for i in range(len(places)):
+        place = places[i]
+        places[i] = urn[place]
+        urn[place] = urn[len(urn) - 1 - i]
+
+
+def descending_order(values: np.ndarray) -> np.ndarray:
+    """Heapsort (Williams 1964, with Floyd's construction), which leaves ties in the order that R does."""
+    keys, order = values.copy(), np.arange(len(values))
+    start, end = len(keys) // 2, len(keys)
+    while end > 1:
+        if start > 0:
+            start -= 1
+            key, item = keys[start], order[start]
+        else:
+            end -= 1
+            key, item = keys[end], order[end]
+            keys[end], order[end] = keys[0], order[0]
+        parent, child = start, 2 * start + 1
+        while child < end:
+            if child + 1 < end:
+                child += keys[child] > keys[child + 1]
+            if key <= keys[child]:
+                break
+            keys[parent], order[parent] = keys[child], order[child]
+            parent, child = child, 2 * child + 1
+        keys[parent], order[parent] = key, item
+    return order
+
+
+def weighted_urn(prob: np.ndarray, uniform: np.ndarray) -> np.ndarray:
+    """Draws without replacement by inversion, on a tree of partial sums: log n steps each."""
+    leaves = 1
+    while leaves < len(prob):
+        leaves *= 2
+    mass = np.zeros(2 * leaves)
+    mass[leaves : leaves + len(prob)] = prob
+    for node in range(leaves - 1, 0, -1):
+        mass[node] = mass[2 * node] + mass[2 * node + 1]
+    out = np.empty(len(uniform), dtype=np.int64)
+    for i in range(len(uniform)):
+        node, target = 1, uniform[i] * mass[1]
+        while node < leaves:
+            node *= 2
+            if target > mass[node] and mass[node + 1] > 0:
+                target -= mass[node]
+                node += 1
+        out[i] = node - leaves
+        mass[node] = 0.0
+        while node > 1:
+            node //= 2
+            mass[node] = mass[2 * node] + mass[2 * node + 1]
+    return out
+
+
+def alias_table(prob: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Walker's table (Ripley 1987, algorithm 3.13B): item i is kept with chance cutoff[i], else alias[i]."""
+    cutoff, alias = prob * len(prob), np.arange(len(prob))
+    light = np.nonzero(cutoff < 1)[0]
+    queue = np.concatenate((light, np.nonzero(cutoff >= 1)[0][::-1]))
+    heavy = len(light)
+    for position in range(len(prob) - 1):
+        if not position < heavy < len(prob):
+            break
+        item, donor = queue[position], queue[heavy]
+        alias[item] = donor
+        cutoff[donor] += cutoff[item] - 1
+        heavy += cutoff[donor] < 1
+    return cutoff, alias
