@@ -1,0 +1,58 @@
+"""R's layouts for vectors and matrices of text."""
+
+import unicodedata
+from collections.abc import Collection, Sequence
+
+from rstep.display.options import settings
+
+
+def text_width(text: str) -> int:
+    """Columns taken on a terminal: East Asian characters take two, combining accents none."""
+    if text.isascii():
+        return len(text)
+    return sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in text if not unicodedata.combining(c))
+
+
+def aligned(texts: Sequence[str], left: bool = False) -> list[str]:
+    """The texts padded to one width."""
+    pad = str.ljust if left else str.rjust
+    if "".join(texts).isascii():
+        width = max(map(len, texts), default=0)
+        return [pad(text, width) for text in texts]
+    width = max(map(text_width, texts))
+    return [pad(text, width + len(text) - text_width(text)) for text in texts]
+
+
+def vector_text(names: Sequence[str], cells: Sequence[str], gap: int = 1) -> str:
+    """A named vector: names above values, wrapped at the `width` option."""
+    padded = [text + " " * gap for text in aligned([*names, *cells])]
+    count = len(names)
+    per_line = max(1, settings.width // text_width(padded[0])) if count else 1
+    lines = []
+    for start in range(0, count, per_line):
+        stop = min(start + per_line, count)
+        lines += ["".join(padded[start:stop]), "".join(padded[count + start : count + stop])]
+    return "\n".join(lines)
+
+
+def matrix_text(
+    rows: Sequence[str],
+    headers: Sequence[str],
+    columns: Sequence[Sequence[str]],
+    left: Collection[int] = (),
+    gap: int = 1,
+    corner: str = "",
+) -> str:
+    """A matrix given by columns, right-aligned but for those in `left`. Columns past the width wrap below."""
+    labels = aligned([corner, *rows], left=True)
+    margin = text_width(labels[0])
+    blocks, used = [[labels]], margin
+    for j, (header, column) in enumerate(zip(headers, columns, strict=True)):
+        padded = aligned([header, *column], left=j in left)
+        width = text_width(padded[0]) + gap
+        if used + width >= settings.width and len(blocks[-1]) > 1:
+            blocks.append([labels])
+            used = margin
+        blocks[-1].append(padded)
+        used += width
+    return "\n".join([(" " * gap).join(line) for block in blocks for line in zip(*block, strict=True)])
