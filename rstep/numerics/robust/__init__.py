@@ -1,0 +1,1 @@
+"""Robust estimation on arrays. Modules named `*_kernels` load numba: import them inside functions."""

@@ -1,0 +1,73 @@
+"""Least quantile of squares and least trimmed squares (Rousseeuw 1984), from exact fits through p rows."""
+
+import itertools
+import math
+from dataclasses import dataclass
+from statistics import NormalDist
+
+import numpy as np
+
+from rstep.numerics.robust.tuning import Tuning, damping, random_state
+from rstep.progress import progress
+
+CELLS_PER_BATCH = 2**16
+
+
+@dataclass(frozen=True)
+class ResistantEstimate:
+    coefficients: np.ndarray  # (q,)
+    criterion: float  # inf if every sample was singular
+    rows: np.ndarray  # (p,): the rows that the best trial fit went through
+    singular: int
+
+
+def resistant_regression(
+    x: np.ndarray, y: np.ndarray, kept: int, trimmed: bool, adjust: bool, samples: int | None, seed: int
+) -> ResistantEstimate:
+    """Minimize the `kept`-th smallest squared residual or, if `trimmed`, the sum up to it.
+
+    Tries `samples` random sets of rows, or all sets for None. With `adjust`, x[0] of the columns
+    `x` (q, n) is the intercept, and every trial fit gets its best one.
+    """
+    from rstep.numerics.robust.resistant_kernels import score_sorted
+    from rstep.numerics.robust.reweighting_kernels import orthonormalize
+    from rstep.numerics.robust.subsample_kernels import fit_subsamples
+
+    q, n = x.shape
+    x, y, z, back = np.array(x, order="C"), np.array(y), np.empty((q, n)), np.empty((q, q))
+    p = orthonormalize(x, np.ones(q, dtype=bool), damping(x), z, back)
+    every_set = itertools.chain.from_iterable(itertools.combinations(range(n), p))
+    state = random_state(seed)[: samples is not None]
+    total = math.comb(n, p) if samples is None else samples
+    pool, free, batch = np.arange(n), np.empty((p, p + 1)), max(CELLS_PER_BATCH // n, 1)
+    best, beta, best_rows, singular = math.inf, np.zeros(q), pool[:p], 0
+    with progress("Resistant fit", total) as report:
+        for done in range(0, total, batch):
+            m = min(batch, total - done)
+            rows = np.fromiter(every_set, np.int64, m * p) if samples is None else np.empty(m * p, np.int64)
+            rows, betas = rows.reshape(m, p), np.empty((m, p))
+            fit_subsamples(z, y, rows, pool, state, free, betas)
+            singular += int(np.isnan(betas[:, 0]).sum())
+            residuals = betas @ z[:p]
+            np.subtract(y, residuals, out=residuals)
+            residuals.sort(axis=1)
+            winner, best, shift = score_sorted(residuals, kept, trimmed, adjust, best)
+            if winner >= 0:
+                beta, best_rows = betas[winner] @ back[:p], np.sort(rows[winner])
+                beta[0] += shift
+            report(done + m)
+    floor = Tuning().for_response(y).floor
+    beta[np.abs(beta) * np.abs(x).max(axis=1) <= floor] = 0
+    return ResistantEstimate(beta, best if best > kept * floor**2 else 0.0, best_rows, singular)
+
+
+def resistant_scales(residuals: np.ndarray, criterion: float, kept: int, trimmed: bool, p: int) -> np.ndarray:
+    """The error's sd from the criterion, and from the residuals within 2.5 times that."""
+    n, normal = len(residuals), NormalDist()
+    if criterion == 0:
+        return np.zeros(2)
+    edge = normal.inv_cdf((n + kept) / (2 * n))
+    variance = kept - 2 * n * edge * normal.pdf(edge) if trimmed else edge**2
+    first = math.sqrt(criterion / variance)
+    inside = residuals[np.abs(residuals) <= 2.5 * first]
+    return np.array([first, math.sqrt(inside @ inside / (len(inside) - p)) if len(inside) > p else math.nan])
