@@ -4,6 +4,8 @@ Loops that start with `(uniform, out, done)` fill `out` from position `done` unt
 numbers run out. They return the new `done` and how many uniform numbers the finished draws used.
 """
 
+import math
+
 import numpy as np
 
 
@@ -102,3 +104,79 @@ def alias_table(prob: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         cutoff[donor] += cutoff[item] - 1
         heavy += cutoff[donor] < 1
     return cutoff, alias
+
+
+def exponential(uniform: np.ndarray, out: np.ndarray, done: int, thresholds: np.ndarray) -> tuple[int, int]:
+    """Algorithm SA of Ahrens and Dieter (1972); thresholds[k] sums (log 2)^i / i! for i up to k + 1."""
+    used = 0
+    while done < len(out) and used + len(thresholds) < len(uniform):
+        whole, fraction = 0.0, 2 * uniform[used]
+        used += 1
+        while fraction <= 1:
+            whole += thresholds[0]
+            fraction *= 2
+        fraction -= 1
+        if fraction > thresholds[0]:
+            count = 2
+            while fraction > thresholds[count - 1]:
+                count += 1
+            fraction = uniform[used : used + count].min() * thresholds[0]
+            used += count
+        out[done] = whole + fraction
+        done += 1
+    return done, used
+
+
+def binomial(
+    uniform: np.ndarray, out: np.ndarray, done: int, sizes: np.ndarray, probs: np.ndarray
+) -> tuple[int, int]:
+    """Kachitvichyanukul and Schmeiser (1988): inversion for means under 30, else BTPE. Arguments recycle."""
+    used = 0
+    while done < len(out) and used + 2 <= len(uniform):
+        n, prob = sizes[done % len(sizes)], probs[done % len(probs)]
+        p = min(prob, 1 - prob)
+        q, count = 1 - p, 0
+        if 0 < n * p < 30:
+            left, mass = uniform[used], q if n == 1 else q**n
+            used += 1
+            while left >= mass and count < n:
+                left -= mass
+                count += 1
+                mass *= p / q * ((n + 1) / count - 1)
+        elif n * p > 0:
+            # The hat: a triangle, two parallelograms beside it, and two exponential tails.
+            peak, variance = n * p + p, n * p * q
+            mode, radius = int(peak), int(2.195 * math.sqrt(variance) - 4.6 * q) + 0.5
+            low, high, height = mode + 0.5 - radius, mode + 0.5 + radius, 0.134 + 20.5 / (15.3 + mode)
+            left_rate, right_rate = (peak - low) / (peak - low * p), (high - peak) / (high * q)
+            left_rate, right_rate = left_rate * (1 + left_rate / 2), right_rate * (1 + right_rate / 2)
+            body = radius * (1 + 2 * height)
+            left_end = body + height / left_rate
+            u, v = uniform[used] * (left_end + height / right_rate), uniform[used + 1]
+            used += 2
+            if u <= radius:
+                count = int(mode + 0.5 - radius * v + u)
+            else:
+                if u <= body:
+                    x = low + (u - radius) / height
+                    v = v * height + 1 - abs(mode + 0.5 - x) / radius
+                elif u <= left_end:
+                    x, v = low + math.log(v) / left_rate, v * (u - body) * left_rate
+                else:
+                    x, v = high - math.log(v) / right_rate, v * (u - left_end) * right_rate
+                count = int(x)
+                if not (0 <= count <= n and 0 < v <= 1):
+                    continue
+                ways = math.lgamma(mode + 1.0) + math.lgamma(n - mode + 1)
+                ways -= math.lgamma(count + 1.0) + math.lgamma(n - count + 1)
+                bound, gap = ways + (count - mode) * math.log(p / q), abs(count - mode)
+                if 20 < gap < variance / 2 - 1:
+                    # The paper adds two Stirling corrections where it should subtract them, and R follows it.
+                    bound += (1 / (count + 1) + 1 / (n - count + 1)) / 6
+                    slack = gap / variance * ((gap * (gap / 3 + 0.625) + 1 / 6) / variance + 0.5)
+                    bound = min(bound, slack - gap**2 / (2 * variance))
+                if math.log(v) > bound:
+                    continue
+        out[done] = n - count if prob > 0.5 else count
+        done += 1
+    return done, used

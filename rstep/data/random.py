@@ -14,6 +14,7 @@ from rstep.data import draws
 from rstep.errors import ArgumentError
 
 MOST_DRAWS = 2**31 - 1
+MOST_TRIALS = 10**8
 LARGEST_POPULATION = 4.5e15
 # Above this population, R draws small samples by rejecting repeats.
 REJECT_REPEATS_ABOVE = 10**7
@@ -81,12 +82,11 @@ class Stream:
     def fill(self, loop: Callable[..., tuple[int, int]], out: np.ndarray, *arguments: Any) -> np.ndarray:
         """Fill `out` by a loop of draws.py, which uses an unknown count of uniform numbers."""
         run = _sized(loop, len(out))
-        done, spare = 0, 64
+        done = 0
         while done < len(out):
-            uniform = self.uniform(min(2 * (len(out) - done), BLOCK) + spare)
+            uniform = self.uniform(min(2 * (len(out) - done), BLOCK) + 32)
             done, used = run(uniform, out, done, *arguments)
             self._unused = np.concatenate([uniform[used:], self._unused])
-            spare *= 1 if used else 2
         return out
 
     def indices(self, n: int, size: int, replace: bool = False, prob: np.ndarray | None = None) -> np.ndarray:
@@ -200,6 +200,38 @@ def rnorm(n: Any, mean: Any = 0, sd: Any = 1) -> np.ndarray:
     """
     n = _count(n)
     return _spread(_GLOBAL.normal, n, _parameter("mean", mean, n), _parameter("sd", sd, n, 0))
+
+
+def rexp(n: Any, rate: Any = 1) -> np.ndarray:
+    """Exponential random numbers, the same as R's `rexp` gives.
+
+    >>> from rstep import *
+    >>> set_seed(1)
+    >>> rexp(3).round(4)
+    array([0.7552, 1.1816, 0.1457])
+    """
+    n = _count(n)
+    rates = _parameter("rate", rate, n, 0)
+    if not rates.all():
+        raise ArgumentError("rate must be positive, not 0")
+    thresholds = np.cumsum(np.cumprod(math.log(2) / np.arange(1, 17)))
+    thresholds[-1] = 1
+    return _GLOBAL.fill(draws.exponential, np.empty(n), thresholds) * (1 / rates)
+
+
+def rbinom(n: Any, size: Any, prob: Any) -> np.ndarray:
+    """Binomial random numbers, the same as R's `rbinom` gives.
+
+    >>> from rstep import *
+    >>> set_seed(1)
+    >>> rbinom(6, 1, 0.5)
+    array([0, 0, 1, 1, 0, 1])
+    """
+    n = _count(n)
+    sizes, probs = _parameter("size", size, n, 0, MOST_TRIALS), _parameter("prob", prob, n, 0, 1)
+    if (sizes % 1).any():
+        raise ArgumentError(f"size must be whole numbers, not {sizes[sizes % 1 != 0][0]}")
+    return _GLOBAL.fill(draws.binomial, np.empty(n, dtype=np.int64), sizes, probs)
 
 
 def sample(x: Any, size: Any = None, replace: bool = False, prob: Any = None) -> Any:
