@@ -32,7 +32,7 @@ def whole_number(name: str, value: Any, low: float = 0, high: float = math.inf) 
     """`value` as an int from `low` to `high`; 3.0 counts, as it does in R."""
     if not isinstance(value, Real) or value % 1 != 0 or not low <= float(value) <= high:
         raise ArgumentError(f"{name} must be a whole number{_range(low, high)}, not {value!r}")
-    return math.floor(value)
+    return int(math.floor(value))
 
 
 def probability(name: str, value: Any) -> float:

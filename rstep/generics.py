@@ -81,6 +81,17 @@ def residuals(object: Any, *args: Any, **kwargs: Any) -> Any:
 
 
 @singledispatch
+def fitted(object: Any) -> Any:
+    """R's `fitted`: the fitted values, on the scale of the response.
+
+    >>> from rstep import *
+    >>> print(fitted(lm("dist ~ speed", dataset("cars"))).iloc[0].round(3))
+    -1.849
+    """
+    refuse("fitted", object)
+
+
+@singledispatch
 def anova(object: Any, *args: Any, **kwargs: Any) -> Any:
     """R's `anova`: the sequential table of one fit, or the comparison of several.
 
@@ -104,3 +115,4 @@ def plot(x: Any, *args: Any, **kwargs: Any) -> Any:
 
 resid = residuals
 coefficients = coef
+fitted_values = fitted

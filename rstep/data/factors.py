@@ -14,7 +14,9 @@ from rstep.display.numbers import number_label
 # The order of the Unicode collation that R uses in English locales; digits and letters follow.
 PUNCTUATION = "\t\n\r _-–—,;:!?.'‘’\"“”()[]{}§@*/\\&#%`^°+±<=>|~≤≥$£¥€"
 PUNCTUATION_RANKS = {ord(mark): rank for rank, mark in enumerate(PUNCTUATION)}
-STROKED_LETTERS = str.maketrans({"ø": "o\u0338", "ł": "l\u0338", "đ": "d\u0338", "æ": "a\u0338e", "œ": "o\u0338e"})
+STROKED_LETTERS = str.maketrans(
+    {"ø": "o\u0338", "ł": "l\u0338", "đ": "d\u0338", "æ": "a\u0338e", "œ": "o\u0338e"}
+)
 
 
 def collation_key(text: str) -> tuple[Any, ...]:

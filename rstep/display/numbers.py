@@ -96,7 +96,9 @@ def format_p_values(values: Sequence[Cell], digits: int, floor: float = EPSILON)
     """R's `format.pval`: ordinary and tiny values each share a layout; those under `floor` are bounded."""
     texts = [_special(value) for value in values]
     smallest_ordinary = 1e-4 if digits > 1 else 1e-3
-    ordinary, tiny, bounded = [], [], []
+    ordinary: list[int] = []
+    tiny: list[int] = []
+    bounded: list[int] = []
     for i, value in enumerate(values):
         if value is not None and value == value:
             (bounded if value < floor else tiny if value < smallest_ordinary else ordinary).append(i)

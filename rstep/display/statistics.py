@@ -78,7 +78,7 @@ def _stars(p: Cell) -> str:
 
 def _legend() -> str:
     if settings.width >= len(LEGEND):
-        gap = "" if settings.width + 4 >= len(LEGEND) + 20 else "\n"
+        gap = "" if settings.width >= len(LEGEND) + 16 else "\n"
         return f"---\nSignif. codes:  {gap}{LEGEND}"
     return "---\nSignif. codes:  \n" + textwrap.indent(textwrap.fill(LEGEND, settings.width - 3), "  ")
 
@@ -91,11 +91,6 @@ def coefficient_text(rows: Sequence[str], columns: Columns, digits: int | None =
 
 def anova_text(rows: Sequence[str], columns: Columns, digits: int | None = None) -> str:
     """An analysis of variance or deviance. As in R, a column's name decides its layout."""
-    return statistics_text(
-        rows,
-        columns,
-        digits or report_digits(2),
-        tests=[name for name in columns if name.startswith(("F value", "Cp", "Chisq"))],
-        zapped=[n for n in columns if n.startswith(("Sum ", "Mean ", "Deviance")) or n.endswith("Df")],
-        missing="",
-    )
+    tests = [name for name in columns if name[1:7] == " value" or name in ("F", "Cp", "Chisq")]
+    others = [name for name in columns if name not in tests]
+    return statistics_text(rows, columns, digits or report_digits(2), tests=tests, zapped=others, missing="")

@@ -1,0 +1,193 @@
+"""The design matrix: how each term is coded, and its columns, made a slab of rows at a time."""
+
+import math
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import accumulate, product
+from typing import NamedTuple
+
+import numpy as np
+
+from rstep.data.factors import Factor
+from rstep.errors import FormulaError, warn
+from rstep.formula.frame import ModelFrame
+from rstep.formula.terms import Term
+from rstep.formula.values import Matrix, check_cells
+
+MAX_COLUMNS = 10_000
+# A slab of about this many cells stays in the processor's cache.
+SLAB_CELLS = 65_536
+
+
+class Block(NamedTuple):
+    """A term's columns. Its factors have contrasts, except those in `dummies`, which get every level."""
+
+    term: Term
+    dummies: frozenset[str] = frozenset()
+
+
+INTERCEPT = Block(())
+
+
+def code_terms(
+    terms: Sequence[Term], intercept: bool, factors: Collection[str], as_r: bool = False
+) -> list[Block]:
+    """A factor gets contrasts where the rest of its term is spanned by an earlier term.
+
+    R takes any earlier term that holds the rest; that spans it only if the extra variables are factors.
+    """
+    blocks = [INTERCEPT] * intercept
+    if not factors:
+        return blocks + [Block(term) for term in terms]
+    earlier: dict[str, list[frozenset[str]]] = defaultdict(list)
+    needs_constant = not intercept
+
+    def is_spanned(margin: frozenset[str]) -> bool:
+        return not margin or any(
+            margin <= other and (as_r or all(label in factors for label in other - margin))
+            for other in earlier[min(margin)]
+        )
+
+    for term in terms:
+        members = frozenset(term)
+        own = [label for label in term if label in factors]
+        dummies = {label for label in own if not is_spanned(members - {label})}
+        if own and needs_constant:
+            dummies.add(own[0])
+            needs_constant = False
+        blocks.append(Block(term, frozenset(dummies)))
+        for label in term:
+            earlier[label].append(members)
+    return blocks
+
+
+class Design:
+    """Block i has the columns from `starts[i]` to `starts[i + 1]`."""
+
+    def __init__(self, frame: ModelFrame, blocks: Sequence[Block]) -> None:
+        self.frame = frame
+        self.blocks = tuple(blocks)
+        widths = [math.prod([self._width(label, block) for label in block.term]) for block in blocks]
+        self.starts = [0, *accumulate(widths)]
+        self.width = self.starts[-1]
+        if self.width > MAX_COLUMNS:
+            widest = ":".join(blocks[widths.index(max(widths))].term)
+            cause = f", {max(widths):,} of them for {widest}" if max(widths) > 1 else ""
+            raise FormulaError(
+                f"the model would have {self.width:,} columns{cause}; the limit is {MAX_COLUMNS:,}"
+            )
+        check_cells(len(frame), self.width)
+
+    @property
+    def has_intercept(self) -> bool:
+        return self.blocks[:1] == (INTERCEPT,)
+
+    def _suffixes(self, label: str, block: Block) -> Sequence[str]:
+        value = self.frame.variables[label]
+        if isinstance(value, Factor):
+            contrasts = self.frame.contrasts[label]
+            return (
+                value.levels if label in block.dummies else contrasts.names if contrasts else value.levels[1:]
+            )
+        return value.names if isinstance(value, Matrix) and len(value.names) > 1 else ("",)
+
+    def _width(self, label: str, block: Block) -> int:
+        return len(self._suffixes(label, block))
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        names = []
+        for block in self.blocks:
+            parts = [[label + suffix for suffix in self._suffixes(label, block)] for label in block.term]
+            # The first variable varies fastest.
+            names += [":".join(each[::-1]) or "(Intercept)" for each in product(*parts[::-1])]
+        return tuple(names)
+
+    @cached_property
+    def assign(self) -> np.ndarray:
+        """For each column, its term's number from 1; the intercept has 0."""
+        return np.repeat(np.arange(len(self.blocks)) + (not self.has_intercept), np.diff(self.starts))
+
+    def columns_of(self, block: int) -> range:
+        return range(self.starts[block], self.starts[block + 1])
+
+    def term_columns(self) -> dict[str, range]:
+        """The columns of each term but the intercept, by its label."""
+        return {":".join(b.term): self.columns_of(i) for i, b in enumerate(self.blocks) if b.term}
+
+    def locate(self, blocks: Iterable[Block]) -> list[int] | None:
+        """The columns of `blocks`, if this design has them all."""
+        known = {block: i for i, block in enumerate(self.blocks)}
+        places = [known.get(block, -1) for block in blocks]
+        return None if -1 in places else [column for i in places for column in self.columns_of(i)]
+
+    def _coded(self, label: str, block: Block, rows: slice) -> np.ndarray:
+        value = self.frame.variables[label]
+        if isinstance(value, np.ndarray):
+            return value[None, rows]
+        if isinstance(value, Matrix):
+            return value.values[rows].T
+        contrasts = self.frame.contrasts[label]
+        if contrasts is None or label in block.dummies:
+            return value.codes[rows] == np.arange(label not in block.dummies, len(value.levels))[:, None]
+        return contrasts.values.T[:, value.codes[rows]]
+
+    def fill(self, out: np.ndarray, rows: slice) -> None:
+        """Writes the transposed design for `rows` into the first rows of `out`."""
+        for block, start, stop in zip(self.blocks, self.starts, self.starts[1:], strict=False):
+            columns = self._coded(block.term[0], block, rows) if block.term else 1.0
+            for label in block.term[1:]:
+                columns = (self._coded(label, block, rows)[:, None, :] * columns).reshape(-1, out.shape[1])
+            out[start:stop] = columns
+
+    def slabs(self, last: np.ndarray | None = None) -> Iterator[tuple[slice, np.ndarray]]:
+        """The matrix, with `last` as a further column, in slabs of rows. Each overwrites the one before."""
+        count, width = len(self.frame), self.width + (last is not None)
+        height = max(SLAB_CELLS // max(1, width), 2048, width)
+        buffer = np.empty(width * min(height, count))
+        for start in range(0, count, height):
+            rows = slice(start, min(start + height, count))
+            slab = buffer[: width * (rows.stop - start)].reshape(width, rows.stop - start)
+            self.fill(slab, rows)
+            if last is not None:
+                slab[-1] = last[rows]
+            yield rows, slab.T
+
+    def matrix(self) -> np.ndarray:
+        """The whole matrix, rows × columns, in column order."""
+        out = np.empty((self.width, len(self.frame)))
+        self.fill(out, slice(None))
+        return out.T
+
+    def times(self, right: np.ndarray) -> np.ndarray:
+        """The matrix times a vector or a matrix, without holding all of it."""
+        out = np.empty((len(self.frame), *right.shape[1:]), order="F")
+        for rows, slab in self.slabs():
+            out[rows] = slab @ right
+        return out
+
+    def squared_norms(self, right: np.ndarray) -> np.ndarray:
+        """The sum of squares of each row of the matrix times `right`."""
+        out = np.empty(len(self.frame))
+        for rows, slab in self.slabs():
+            rotated = right.T @ slab.T
+            out[rows] = np.einsum("ij,ij->j", rotated, rotated)
+        return out
+
+
+def build_design(frame: ModelFrame, quiet: bool = False) -> Design:
+    """The design of the frame's terms."""
+    terms = frame.terms
+    blocks = code_terms(terms.terms, terms.intercept, frame.contrasts)
+    if not quiet and any(block.dummies for block in blocks):
+        for ours, theirs in zip(
+            blocks, code_terms(terms.terms, terms.intercept, frame.contrasts, as_r=True), strict=True
+        ):
+            if ours != theirs:
+                warn(
+                    f"{':'.join(ours.term)} gets a column for every level of {min(ours.dummies - theirs.dummies)}. "
+                    "R would leave one out although no other term covers it, and so fit a smaller model"
+                )
+                break
+    return Design(frame, blocks)

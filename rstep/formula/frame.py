@@ -1,0 +1,342 @@
+"""The model frame: a formula's variables on the rows that the model uses."""
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rstep.data.factors import Factor
+from rstep.errors import ArgumentError, DataError, did_you_mean, warn
+from rstep.formula.contrasts import MAX_LEVELS, contrast_matrix
+from rstep.formula.deparse import name_text, one_line
+from rstep.formula.evaluate import Evaluator
+from rstep.formula.operators import positions
+from rstep.formula.source import Source
+from rstep.formula.syntax import Name, Node
+from rstep.formula.terms import Terms
+from rstep.formula.transforms import LEARNED
+from rstep.formula.values import (
+    Matrix,
+    NotNumbers,
+    Variable,
+    is_categorical,
+    is_spoiled_numbers,
+    missing_rows,
+    numbers,
+)
+
+WEIGHTS, OFFSET, SUBSET = "(weights)", "(offset)", "(subset)"
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """Which of the data's rows a model uses.
+
+    `chosen` holds the positions that `subset` picked (-1 for NA), and `complete` masks those of them that
+    have no missing value; None means all. `gaps` masks, among the chosen, where each variable is missing.
+    """
+
+    labels: pd.Index
+    chosen: np.ndarray | None = None
+    complete: np.ndarray | None = None
+    gaps: Mapping[str, np.ndarray] = field(default_factory=dict)
+    na_action: str = "na_omit"
+
+    @cached_property
+    def positions(self) -> np.ndarray | None:
+        if self.complete is None:
+            return self.chosen
+        return np.flatnonzero(self.complete) if self.chosen is None else self.chosen[self.complete]
+
+    @cached_property
+    def index(self) -> pd.Index:
+        return self.labels if self.positions is None else self.labels[self.positions]
+
+    @property
+    def chosen_labels(self) -> pd.Index:
+        return self.labels if self.chosen is None else self.labels[self.chosen]
+
+    @property
+    def omitted(self) -> int:
+        return 0 if self.complete is None else int(len(self.complete) - self.complete.sum())
+
+    def omitted_for(self, variables: Iterable[str]) -> int:
+        """How many rows a model of these variables alone would have lost."""
+        masks = [self.gaps[label] for label in (*variables, WEIGHTS, OFFSET, SUBSET) if label in self.gaps]
+        return int(np.any(masks, axis=0).sum()) if masks else 0
+
+    def labelled(self, values: np.ndarray, columns: Any = None, padded: bool = True) -> Any:
+        """A copy of `values` under the rows' labels. With na_exclude, omitted rows come back as NaN."""
+        index = self.index
+        if padded and self.complete is not None and self.na_action == "na_exclude":
+            index, kept = self.chosen_labels, values
+            values = np.full((len(index), *kept.shape[1:]), np.nan)
+            values[self.complete] = kept
+        if values.ndim == 1:
+            return pd.Series(values, index.view(), copy=True)
+        return pd.DataFrame(values, index.view(), columns, copy=True)
+
+
+@dataclass(frozen=True, eq=False)
+class ModelFrame:
+    """`variables` maps labels to values on the rows in use. `extras` holds the expressions for WEIGHTS and
+    OFFSET, `states` what the transforms have learned, and `contrasts` each factor's coding. Within a fold,
+    `training` masks the data's rows that transforms may learn from."""
+
+    terms: Terms
+    source: Source
+    extras: dict[str, Node]
+    rows: Rows
+    variables: dict[str, Variable]
+    states: dict[str, Any]
+    chosen_contrasts: dict[str, Any]
+    contrasts: dict[str, Matrix | None]
+    training: np.ndarray | None = None
+
+    def __len__(self) -> int:
+        return len(self.rows.labels if self.rows.positions is None else self.rows.positions)
+
+    def numeric(self, label: str) -> np.ndarray:
+        """The variable as one column of numbers."""
+        try:
+            values = numbers(self.variables[label])
+        except NotNumbers as error:
+            raise DataError(
+                error.about(label.strip("()") if label in self.extras else label, self.rows.index)
+            ) from None
+        if values.ndim > 1:
+            raise DataError(f"{label} has {values.shape[1]} columns, but only one can be used here")
+        return values
+
+    @cached_property
+    def response(self) -> np.ndarray:
+        if self.terms.response is None:
+            raise ArgumentError('the formula needs a response before the ~, as in "y ~ x"')
+        return self.numeric(self.terms.response)
+
+    @cached_property
+    def weights(self) -> np.ndarray | None:
+        if WEIGHTS not in self.variables:
+            return None
+        weights = self.numeric(WEIGHTS)
+        if weights.min() < 0:
+            row = weights.argmin()
+            raise DataError(
+                f"weights cannot be negative, but row {self.rows.index[row]} has {weights[row]:g}"
+            )
+        if not weights.any():
+            raise DataError("every weight is zero")
+        return weights
+
+    @cached_property
+    def offset(self) -> np.ndarray | None:
+        parts = [self.numeric(label) for label in (*self.terms.offsets, OFFSET) if label in self.variables]
+        return np.sum(parts, axis=0) if parts else None
+
+    @property
+    def learned(self) -> list[str]:
+        """The calls in the formula whose values depend on the rows that they were trained on."""
+        texts = [*self.terms.variables, *map(one_line, self.extras.values())]
+        return [key for key in self.states.get(LEARNED, ()) if any(key in text for text in texts)]
+
+    def with_terms(self, terms: Terms, variables: Mapping[str, Any] | None = None) -> "ModelFrame":
+        """Other terms on the same rows, less those in which a new variable is missing.
+
+        `variables` are workspace variables that the new terms may need.
+        """
+        source = (
+            replace(self.source, variables={**variables, **self.source.variables})
+            if variables
+            else self.source
+        )
+        evaluator = Evaluator(source, self.states, self.training)
+        new = {
+            label: evaluator.variable(n)
+            for label, n in terms.variables.items()
+            if label not in self.variables
+        }
+        kept = {
+            label: self.variables[label]
+            for label in (*terms.variables, WEIGHTS, OFFSET)
+            if label in self.variables
+        }
+        frame = replace(self, terms=terms, variables=kept)
+        return _completed(frame, new, evaluator) if new else _with_contrasts(frame)
+
+    def holding_out(self, held_out: np.ndarray) -> "ModelFrame":
+        """These rows get weight zero, and the transforms learn again from the others."""
+        training = np.zeros(len(self.rows.labels), dtype=bool)
+        training[~held_out if self.rows.positions is None else self.rows.positions[~held_out]] = True
+        frame = replace(self, training=training)
+        if self.learned:
+            evaluator = Evaluator(self.source, training=training)
+            values = {
+                label: evaluator.variable(n) for label, n in (self.terms.variables | self.extras).items()
+            }
+            frame = _completed(replace(frame, variables={}, contrasts={}), values, evaluator)
+            if len(frame) < len(self):
+                lost = self.rows.index.difference(frame.rows.index, sort=False)
+                raise DataError(f"a transform learned without row {lost[0]} has no value for that row")
+        weights = ~held_out * (1.0 if frame.weights is None else frame.weights)
+        return replace(frame, variables=frame.variables | {WEIGHTS: weights})
+
+    def to_pandas(self) -> pd.DataFrame:
+        """R's model frame. A matrix variable is spread over columns."""
+        columns: dict[str, Any] = {}
+        for label, node in (self.terms.variables | self.extras).items():
+            value = self.variables[label]
+            name = node.name if isinstance(node, Name) and label not in self.extras else label
+            if isinstance(value, Matrix):
+                columns |= {f"{name}.{each}": value.values[:, j] for j, each in enumerate(value.names)}
+            else:
+                columns[name] = value.to_pandas() if isinstance(value, Factor) else value
+        return pd.DataFrame(columns, self.rows.index.view(), copy=True)
+
+
+def build_frame(
+    terms: Terms,
+    source: Source,
+    extras: dict[str, Node],
+    subset: Node | pd.Index | None = None,
+    na_action: str = "na_omit",
+    contrasts: Mapping[str, Any] | None = None,
+) -> ModelFrame:
+    """Evaluates the variables on all of the data, as R does; then takes the subset and the complete rows."""
+    evaluator = Evaluator(source)
+    values = {label: evaluator.variable(node) for label, node in (terms.variables | extras).items()}
+    index = evaluator.index
+    count = len(next(iter(values.values()))) if values else 0 if index is None else len(index)
+    labels = index if index is not None and len(index) == count else pd.RangeIndex(1, count + 1)
+    chosen = None if subset is None else _chosen(subset, labels, evaluator)
+    rows = Rows(labels, chosen, na_action=na_action)
+    coding = _named_contrasts(contrasts, values, source)
+    return _completed(ModelFrame(terms, source, extras, rows, {}, {}, coding, {}), values, evaluator)
+
+
+def _chosen(subset: Node | pd.Index, labels: pd.Index, evaluator: Evaluator) -> np.ndarray:
+    if isinstance(subset, pd.Index):
+        if not (known := subset.isin(labels)).all():
+            raise DataError(f"subset names the row {subset[~known][0]}, which the data does not have")
+        return labels.get_indexer_for(subset if labels.is_unique else subset.unique())
+    return evaluator.located(subset, lambda: positions(evaluator.variable(subset), len(labels), labels))
+
+
+def _named_contrasts(given: Any, values: dict[str, Variable], source: Source) -> dict[str, Any]:
+    if given is not None and not isinstance(given, Mapping):
+        raise ArgumentError('contrasts is a dict by factor, such as {"wool": "contr.sum"}')
+    named = {}
+    for name, coding in (given or {}).items():
+        label = name if name in values else name_text(str(name))
+        if label not in values and name in source.columns:
+            warn(f"{name} is not in the formula, so its contrasts are not used")
+        elif not isinstance(values.get(label), Factor):
+            raise ArgumentError(
+                f"contrasts names {name!r}, not a factor of the formula.{did_you_mean(str(name), values)}"
+            )
+        named[label] = coding
+    return named
+
+
+def _completed(frame: ModelFrame, new: dict[str, Variable], evaluator: Evaluator) -> ModelFrame:
+    """`frame` with `new` variables, given on all the data's rows, and without the rows that they miss."""
+    old = frame.rows
+    first = frame.terms.response or next(iter(frame.terms.variables), "the data")
+    for label, value in new.items():
+        if len(value) != len(old.labels):
+            name = label.strip("()") if label in frame.extras else label
+            raise DataError(
+                f"lengths differ: {name} has {len(value):,} values, but {first} has {len(old.labels):,}"
+            )
+    with np.errstate(all="ignore"):
+        doubtful = [label for label, value in new.items() if not _is_plainly_finite(value)]
+    gaps = {
+        label: missing_rows(new[label])[slice(None) if old.chosen is None else old.chosen]
+        for label in doubtful
+    }
+    if old.chosen is not None:
+        gaps[SUBSET] = old.chosen < 0
+    rows = _without(old, {label: mask for label, mask in gaps.items() if mask.any()})
+    variables = frame.variables
+    if rows.omitted > old.omitted:
+        assert rows.complete is not None
+        still = rows.complete if old.complete is None else rows.complete[old.complete]
+        variables = {label: value[still] for label, value in variables.items()}
+    variables = variables | {k: v if rows.positions is None else v[rows.positions] for k, v in new.items()}
+    frame = replace(
+        frame, source=evaluator.used_source(), states=evaluator.states, rows=rows, variables=variables
+    )
+    if not len(frame):
+        raise DataError(_why_no_rows(rows))
+    in_use = {frame.terms.response, *frame.terms.offsets, *frame.extras}.union(*frame.terms.terms)
+    for label in doubtful:
+        if label in in_use:
+            _refuse_infinite(label, variables[label], rows)
+    for label, value in variables.items():
+        if isinstance(value, Factor) and is_categorical(value) and label != frame.terms.response:
+            variables[label] = value.with_levels(value.used_levels())
+    return _with_contrasts(replace(frame, contrasts={}) if rows is not old else frame)
+
+
+def _is_plainly_finite(value: Variable) -> bool:
+    if isinstance(value, Factor):
+        return value.codes.min(initial=0) >= 0
+    return math.isfinite(np.add.reduce(value.values if isinstance(value, Matrix) else value, axis=None))
+
+
+def _without(rows: Rows, gaps: dict[str, np.ndarray]) -> Rows:
+    if not gaps:
+        return rows
+    if rows.na_action == "na_fail":
+        label, mask = next(iter(gaps.items()))
+        raise DataError(
+            f"{label} is missing in row {rows.chosen_labels[mask.argmax()]}, and na_action is na_fail"
+        )
+    complete = ~np.any(list(gaps.values()), axis=0)
+    return replace(
+        rows,
+        complete=complete if rows.complete is None else complete & rows.complete,
+        gaps={**rows.gaps, **gaps},
+    )
+
+
+def _why_no_rows(rows: Rows) -> str:
+    if not rows.gaps:
+        return "the data has no rows" if rows.chosen is None else "subset selects no rows"
+    label, mask = max(rows.gaps.items(), key=lambda item: item[1].sum())
+    return f"there are no complete rows: {label} is missing in {mask.sum():,} of {len(mask):,}"
+
+
+def _refuse_infinite(label: str, value: Variable, rows: Rows) -> None:
+    if not isinstance(value, Factor):
+        cells = numbers(value).reshape(len(value), -1)
+        if len(places := np.argwhere(np.isinf(cells))):
+            row, column = places[0]
+            raise DataError(
+                f"{label} is {cells[row, column]} in row {rows.index[row]}; a model needs finite numbers"
+            )
+
+
+def _with_contrasts(frame: ModelFrame) -> ModelFrame:
+    """Checks each factor of the terms that has no coding yet, and gives it one."""
+    contrasts = dict(frame.contrasts)
+    factors = {label: value for label, value in frame.variables.items() if isinstance(value, Factor)}
+    in_terms = set().union(*frame.terms.terms) if factors else set()
+    for label, value in factors.items():
+        if label in contrasts or label not in in_terms:
+            continue
+        if isinstance(frame.terms.variables[label], Name) and is_spoiled_numbers(value):
+            raise DataError(
+                f"{NotNumbers(value).about(label, frame.rows.index)}. If it is a factor, write factor({label})"
+            )
+        if len(value.levels) < 2:
+            raise DataError(
+                f"{label} has only the level {value.levels[0]!r} in the rows used; a factor needs two"
+            )
+        if len(value.levels) > MAX_LEVELS:
+            raise DataError(f"{label} has {len(value.levels):,} levels; the limit is {MAX_LEVELS:,}")
+        contrasts[label] = contrast_matrix(value, label, frame.chosen_contrasts.get(label))
+    return frame if len(contrasts) == len(frame.contrasts) else replace(frame, contrasts=contrasts)

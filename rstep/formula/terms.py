@@ -1,0 +1,258 @@
+"""A formula and its terms, in R's order. patsy's algebra expands the crossings."""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from patsy import desc
+from patsy.parse_formula import ParseNode
+
+from rstep.display.report import Report
+from rstep.errors import FormulaError, warn
+from rstep.formula.deparse import one_line, wrapped
+from rstep.formula.parse import parse
+from rstep.formula.syntax import (
+    ONE,
+    Chain,
+    Constant,
+    Group,
+    Name,
+    Node,
+    Unary,
+    error_at,
+    is_call,
+    names_in,
+    replace_dot,
+    total,
+)
+
+MAX_TERMS = 20_000
+MAX_EXPANSION = 10 * MAX_TERMS
+
+# The labels of the variables that a term multiplies.
+Term = tuple[str, ...]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Formula(Report):
+    """What `formula(fit)` returns. It prints as in R, and is accepted wherever a formula's text is."""
+
+    response: Node | None
+    right: Node
+
+    description = "a formula"
+
+    @property
+    def node(self) -> Node:
+        return Unary("~", self.right) if self.response is None else Chain([self.response, self.right], ["~"])
+
+    def __repr__(self) -> str:
+        return wrapped(self.node)
+
+    def __str__(self) -> str:
+        return one_line(self.node)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Formula | str) and str(self) == str(other)
+
+    def __hash__(self) -> int:
+        return hash(str(self))
+
+    def updated(self, change: "Formula") -> "Formula":
+        """`change`, with each `.` standing for the same side of this formula."""
+        old = self.response
+        response = old if change.response is None else change.response
+        if old is not None and change.response is not None:
+            response = replace_dot(change.response, lambda: old, in_calls=True)
+        return Formula(response, replace_dot(change.right, lambda: self.right, in_calls=True))
+
+
+def read_formula(formula: Any) -> Formula:
+    """The formula that a text, a Formula or a fit stands for."""
+    if isinstance(formula, Formula):
+        return formula
+    if not isinstance(formula, str):
+        terms = formula if isinstance(formula, Terms) else getattr(formula, "terms", None)
+        if isinstance(terms, Terms):
+            return terms.formula
+        raise FormulaError(f'a formula is text in quotes, such as "y ~ x", not a {type(formula).__name__}')
+    match node := parse(formula):
+        case Chain(operators=["~"], operands=[response, right]):
+            return Formula(response, right)
+        case Unary(operator="~"):
+            return Formula(None, node.operand)
+    raise error_at(node.place, 'a formula needs exactly one ~, as in "y ~ x" or "~ x"')
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Terms:
+    """`formula` has `.` written out. `variables` maps labels to expressions, in order of first mention."""
+
+    formula: Formula
+    variables: dict[str, Node]
+    response: str | None
+    terms: tuple[Term, ...]
+    intercept: bool
+    offsets: tuple[str, ...]
+
+    @cached_property
+    def term_labels(self) -> list[str]:
+        return [":".join(term) for term in self.terms]
+
+    def __repr__(self) -> str:
+        return repr(self.formula)
+
+    def with_terms(self, terms: Iterable[Term], variables: dict[str, Node] | None = None) -> "Terms":
+        """The same response, intercept and offsets with other terms, written out as R's `update` does."""
+        known = self.variables | (variables or {})
+        parts = [
+            Chain([known[label] for label in term], [":"] * (len(term) - 1)) if term[1:] else known[term[0]]
+            for term in sorted(terms, key=len)
+        ]
+        right = total(parts + [known[label] for label in self.offsets] or [ONE])
+        if not self.intercept:
+            right = Chain([right, ONE], ["-"])
+        return read_terms(Formula(self.formula.response, right))
+
+    def simplified(self) -> "Terms":
+        return self.with_terms(self.terms)
+
+
+def in_order_of_mention(terms: Iterable[Term], mentioned: Iterable[str]) -> list[Term]:
+    """Terms by degree, and the variables within each as they were first mentioned."""
+    rank = {label: i for i, label in enumerate(dict.fromkeys(mentioned))}
+    return [tuple(sorted(t, key=rank.__getitem__)) if len(t) > 1 else t for t in sorted(terms, key=len)]
+
+
+def read_terms(formula: Formula, columns: Callable[[], Sequence[str]] | None = None) -> Terms:
+    """Expand `formula`; `.` stands for those of `columns()` that the response does not use."""
+    if columns is not None:
+        formula = Formula(formula.response, _without_dot(formula, columns))
+    algebra = Algebra()
+    response = None if formula.response is None else algebra.variable(formula.response)
+    terms = algebra.expand(formula.right, True)
+    offsets = tuple(label for label, node in algebra.variables.items() if is_call(node, "offset"))
+    if (response,) in terms:
+        warn(f"the response {response} is also on the right-hand side, and was dropped from it")
+    kept = [term for term in terms if term != (response,) and not any(o in term for o in offsets)]
+    ordered = tuple(in_order_of_mention(kept, algebra.variables))
+    return Terms(formula, algebra.variables, response, ordered, algebra.intercept, offsets)
+
+
+def _without_dot(formula: Formula, columns: Callable[[], Sequence[str]]) -> Node:
+    meaning: list[Node] = []
+
+    def other_columns() -> Node:
+        if not meaning:
+            used = set() if formula.response is None else set(names_in(formula.response))
+            meaning.append(total([Name(name) for name in columns() if name not in used] or [ONE]))
+        return meaning[0]
+
+    return replace_dot(formula.right, other_columns, in_calls=False)
+
+
+class Algebra:
+    """Expands a right-hand side. Sums are done here, because patsy's are recursive and quadratic."""
+
+    def __init__(self) -> None:
+        self.variables: dict[str, Node] = {}
+        self.intercept = True
+        self.work = 0
+
+    def variable(self, node: Node) -> str:
+        label = one_line(node)
+        self.variables.setdefault(label, node)
+        return label
+
+    def expand(self, node: Node, positive: bool) -> list[Term]:
+        """`positive` is False under an odd number of minus signs, where 0 and 1 swap their meanings."""
+        match node:
+            case Name(name="."):
+                raise error_at(node.place, "`.` stands for the other columns of data=, which is not given")
+            case Group():
+                return self.expand(node.inner, positive)
+            case Constant():
+                if node.value not in (0, 1, None):
+                    hint = "write the name without quotes" if isinstance(node.value, str) else "use I(...)"
+                    raise error_at(node.place, f"only 0 and 1 can be constant terms; {hint}")
+                if node.value is not None:
+                    self.intercept = bool(node.value) == positive
+                return []
+            case Unary(operator="+"):
+                return self.expand(node.operand, positive)
+            case Unary(operator="-"):
+                self.expand(node.operand, not positive)
+                return []
+            case Chain(operators=["+" | "-", *_]):
+                return self.sum(node, positive)
+            case Chain(operators=["^"]):
+                return self.power(node, positive)
+            case Chain() if set(node.operators) <= {"*", "/", ":", "%in%"}:
+                terms = self.expand(node.operands[0], positive)
+                for operator, operand in zip(node.operators, node.operands[1:], strict=True):
+                    terms = self.cross(operator, terms, self.expand(operand, positive), node)
+                return terms
+            case Chain(operators=["|" | "~", *_]) | Unary(operator="~"):
+                raise error_at(node.place, "| and ~ cannot join terms; for a logical term use I(...)")
+        # In parentheses a comparison keeps its meaning when the formula is written out again.
+        label = self.variable(node)
+        if isinstance(node, Chain | Unary):
+            self.variables[label] = Group(node, place=node.place)
+        return [(label,)]
+
+    def sum(self, node: Chain, positive: bool) -> list[Term]:
+        found: dict[frozenset[str], Term] = {}
+        for operator, operand in zip(["+", *node.operators], node.operands, strict=True):
+            terms = self.expand(operand, positive == (operator == "+"))
+            for term in terms:
+                if operator == "+":
+                    found.setdefault(frozenset(term), term)
+                else:
+                    found.pop(frozenset(term), None)
+            self.check_size(len(found), len(terms), node)
+        return list(found.values())
+
+    def power(self, node: Chain, positive: bool) -> list[Term]:
+        base, exponent = node.operands
+        order = exponent.value if isinstance(exponent, Constant) else None
+        if not isinstance(order, float) or order < 1 or not order.is_integer():
+            raise error_at(
+                exponent.place, "terms can be crossed to a whole order only; for a power use I(...)"
+            )
+        terms = crossed = self.expand(base, positive)
+        order = min(int(order), len({label for term in terms for label in term}))
+        if all(len(term) == 1 for term in terms):
+            self.check_size(sum(math.comb(len(terms), k + 1) for k in range(min(order, 20))), 0, node)
+        for _ in range(order - 1):
+            crossed = self.cross(":", terms, crossed, node, repeats=True)
+        return crossed
+
+    def cross(
+        self, operator: str, left: list[Term], right: list[Term], node: Node, repeats: bool = False
+    ) -> list[Term]:
+        if operator == "%in%":
+            operator, right = ":", [tuple(label for term in right for label in term)]
+        if not left:
+            return []
+        pairs = len(right) * (1 if operator == "/" else len(left))
+        longest = max(map(len, left)) + max(map(len, right), default=0)
+        self.check_size(0 if repeats else pairs, pairs * (1 + longest // 20), node)
+        sides = [ParseNode("TERMS", terms, [], None) for terms in (left, right)]
+        result = CROSSING.eval(ParseNode(operator, None, sides, None))
+        self.check_size(len(result.terms), 0, node)
+        return [term.factors for term in result.terms]
+
+    def check_size(self, terms: int, work: int, node: Node) -> None:
+        self.work += work
+        if terms > MAX_TERMS or self.work > MAX_EXPANSION:
+            raise error_at(node.place, f"this expands to too many terms; the limit is {MAX_TERMS:,}")
+
+
+def _given_terms(_: desc.Evaluator, node: ParseNode) -> desc.IntermediateExpr:
+    return desc.IntermediateExpr(False, None, False, [desc.Term(term) for term in node.token])
+
+
+CROSSING = desc.Evaluator()
+CROSSING.add_op("TERMS", 0, _given_terms)
