@@ -1,0 +1,1 @@
+"""What is inferred from a fit: summaries, intervals, tables and tests."""

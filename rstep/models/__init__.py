@@ -1,0 +1,1 @@
+"""Fitted models. Each owns its data."""

@@ -12,7 +12,7 @@ def kernel(**options: Any) -> Callable[[Function], Function]:
     """Compile on first use, without the GIL, and keep the machine code on disk."""
 
     def compile_lazily(function: Function) -> Function:
-        settings = {"nogil": True, "error_model": "numpy"} | options
+        settings: dict[str, Any] = {"nogil": True, "error_model": "numpy"} | options
         try:
             return cast(Function, numba.njit(cache=True, **settings)(function))
         except RuntimeError:

@@ -1,0 +1,124 @@
+"""The coefficients' covariance, table and Wald intervals."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from rstep.arguments import probability
+from rstep.display.numbers import Cell, format_numbers
+from rstep.display.statistics import coefficient_text
+from rstep.errors import ArgumentError, did_you_mean
+from rstep.generics import confint, vcov
+from rstep.models.fit import Fit
+from rstep.models.linear import LikelihoodFit, LinearFit
+
+
+def labelled_square(fit: Fit, matrix: np.ndarray, complete: bool) -> pd.DataFrame:
+    """A matrix over the coefficients, in which aliased ones are NaN or, unless `complete`, left out."""
+    aliased = np.isnan(fit.estimates)
+    names = pd.Index(fit.design.names)
+    if not complete:
+        return pd.DataFrame(matrix[~aliased][:, ~aliased], names[~aliased], names[~aliased])
+    return pd.DataFrame(np.where(aliased | aliased[:, None], np.nan, matrix), names, names)
+
+
+@vcov.register
+def _vcov(object: LikelihoodFit, complete: bool = True) -> pd.DataFrame:
+    root = object.solution.root
+    return labelled_square(object, object.dispersion * (root @ root.T), complete)
+
+
+def standard_errors(fit: LikelihoodFit, dispersion: float | None = None) -> np.ndarray:
+    root = fit.solution.root
+    return np.sqrt((fit.dispersion if dispersion is None else dispersion) * np.einsum("ij,ij->i", root, root))
+
+
+def critical_value(level: float, df: float | None) -> float:
+    """The half-width, in standard errors, of a two-sided interval; `df` None means the normal law."""
+    tail = (1 + probability("level", level)) / 2
+    return float(special.ndtri(tail) if df is None else special.stdtrit(df, tail))
+
+
+class CoefficientTable:
+    """Estimates with their t tests on `df` degrees of freedom, or z tests if that is None."""
+
+    def __init__(
+        self, names: Sequence[str], estimates: np.ndarray, errors: np.ndarray, df: float | None
+    ) -> None:
+        self.names = names
+        self.aliased = np.isnan(estimates)
+        letter = "z" if df is None else "t"
+        with np.errstate(all="ignore"):
+            ratios = estimates / errors
+        tails = special.ndtr(-np.abs(ratios)) if df is None else special.stdtr(df, -np.abs(ratios))
+        self.columns = {
+            "Estimate": estimates,
+            "Std. Error": errors,
+            f"{letter} value": ratios,
+            f"Pr(>|{letter}|)": 2 * tails,
+        }
+
+    def to_pandas(self) -> pd.DataFrame:
+        kept = ~self.aliased
+        names = [name for name, keep in zip(self.names, kept, strict=True) if keep]
+        return pd.DataFrame(np.array(list(self.columns.values())).T[kept], names, list(self.columns))
+
+    def text(self) -> str:
+        """The table under its "Coefficients:" heading."""
+        if not len(self.names):
+            return "No Coefficients"
+        cells: dict[str, list[Cell]] = {name: column.tolist() for name, column in self.columns.items()}
+        aliased = np.flatnonzero(self.aliased).tolist()
+        for column in cells.values():
+            for row in aliased:
+                column[row] = None
+        remark = f" ({len(aliased)} not defined because of singularities)" if aliased else ""
+        return f"Coefficients:{remark}\n{coefficient_text(self.names, cells)}"
+
+
+def chosen_coefficients(fit: Fit, parm: Any) -> list[int]:
+    """The positions of the coefficients that `parm` gives by name, or by number from 1."""
+    names = fit.design.names
+    if parm is None:
+        return list(range(len(names)))
+    chosen = []
+    for each in np.array(parm, dtype=object, ndmin=1).tolist():
+        if isinstance(each, str) and each not in names:
+            raise ArgumentError(f"there is no coefficient {each!r}.{did_you_mean(each, names)}")
+        if not isinstance(each, str) and each not in range(1, len(names) + 1):
+            raise ArgumentError(
+                f"parm counts the coefficients from 1 to {len(names)}, so it cannot be {each}"
+            )
+        chosen.append(names.index(each) if isinstance(each, str) else int(each) - 1)
+    return chosen
+
+
+def interval_table(fit: Fit, chosen: list[int], bounds: np.ndarray, level: float) -> pd.DataFrame:
+    """`bounds` is len(chosen) × 2."""
+    percents = format_numbers([50 * (1 - level), 50 * (1 + level)], 3, scipen=100)
+    return pd.DataFrame(bounds, [fit.design.names[j] for j in chosen], [f"{p.strip()} %" for p in percents])
+
+
+def wald_intervals(fit: Fit, errors: np.ndarray, df: float | None, parm: Any, level: float) -> pd.DataFrame:
+    chosen = chosen_coefficients(fit, parm)
+    reach = critical_value(level, df) * errors[chosen, None] * [-1, 1]
+    return interval_table(fit, chosen, fit.estimates[chosen, None] + reach, level)
+
+
+@confint.register
+def _confint(object: LinearFit, parm: Any = None, level: float = 0.95) -> pd.DataFrame:
+    return wald_intervals(object, standard_errors(object), object.df_residual, parm, level)
+
+
+def confint_default(object: Any, parm: Any = None, level: float = 0.95) -> pd.DataFrame:
+    """R's `confint.default`: Wald intervals from the normal distribution.
+
+    >>> from rstep import *
+    >>> confint_default(lm("dist ~ speed", dataset("cars")), "speed").round(2)
+           2.5 %  97.5 %
+    speed   3.12    4.75
+    """
+    return wald_intervals(object, np.sqrt(np.diag(vcov(object))), None, parm, level)

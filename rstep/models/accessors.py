@@ -1,0 +1,185 @@
+"""R's functions that read a part of a fit, or fit it again."""
+
+import math
+from typing import Any, TypeVar
+
+import pandas as pd
+
+from rstep.errors import ArgumentError
+from rstep.formula.design import build_design
+from rstep.formula.newdata import new_frame
+from rstep.formula.syntax import names_in
+from rstep.formula.terms import Formula, Terms, read_formula, read_terms
+from rstep.generics import refuse
+from rstep.models.call import record_call, updated_call
+from rstep.models.fit import Fit
+from rstep.models.linear import LikelihoodFit
+
+Kind = TypeVar("Kind")
+
+
+def require(function: str, thing: Any, kind: type[Kind]) -> Kind:
+    """`thing`, if `function` applies to it."""
+    if not isinstance(thing, kind):
+        refuse(function, thing)
+    return thing
+
+
+def formula(x: Any) -> Formula:
+    """R's `formula` and `as.formula`: the formula of a fit, with `.` written out, or of a text.
+
+    >>> from rstep import *
+    >>> formula(lm("Volume ~ .", dataset("trees")))
+    Volume ~ Girth + Height
+    """
+    return read_formula(x)
+
+
+as_formula = formula
+
+
+def reformulate(termlabels: Any, response: str | None = None, intercept: bool = True) -> Formula:
+    """R's `reformulate`: a formula from term labels.
+
+    >>> from rstep import *
+    >>> reformulate(["a", "log(b)"], "y")
+    y ~ a + log(b)
+    """
+    labels = [termlabels] if isinstance(termlabels, str) else list(termlabels)
+    return read_formula(f"{response or ''} ~ {' + '.join(labels) or 1}{'' if intercept else ' - 1'}")
+
+
+def terms(x: Any) -> Terms:
+    """R's `terms`; its `term_labels` are the terms in order.
+
+    >>> from rstep import *
+    >>> terms("y ~ a * b").term_labels
+    ['a', 'b', 'a:b']
+    """
+    return x.terms if isinstance(x, Fit) else read_terms(read_formula(x))
+
+
+def labels(object: Any) -> list[str]:
+    """R's `labels`: the labels of a fit's or a formula's terms.
+
+    >>> from rstep import *
+    >>> labels(lm("Volume ~ .^2", dataset("trees")))
+    ['Girth', 'Height', 'Girth:Height']
+    """
+    return list((object if isinstance(object, Terms) else terms(object)).term_labels)
+
+
+def all_vars(expr: Any) -> list[str]:
+    """R's `all.vars`: the names in a formula.
+
+    >>> from rstep import *
+    >>> all_vars("log(y) ~ poly(x, 2) + x:z")
+    ['y', 'x', 'z']
+    """
+    return list(dict.fromkeys(names_in(read_formula(expr).node)))
+
+
+def update(object: Any, formula_: Any = None, **changes: Any) -> Any:
+    """R's `update`: the fit again, with another formula or other arguments, on the data that it has kept.
+
+    >>> from rstep import *
+    >>> fit = lm("mpg ~ wt + hp", dataset("mtcars"))
+    >>> formula(update(fit, "log(.) ~ . - hp + qsec", subset="cyl > 4"))
+    log(mpg) ~ wt + qsec
+    """
+    if formula_ is None:
+        formula_ = changes.pop("formula", None)
+    if isinstance(object, str | Formula) and not changes:
+        return read_terms(read_formula(object).updated(read_formula(formula_))).simplified().formula
+    if "formula" in changes:
+        raise ArgumentError("the formula is given twice")
+    fit = require("update", object, Fit)
+    call = updated_call(fit.call, fit.frame, formula_, changes)
+    return type(fit).from_frame(call, call.build_frame())
+
+
+def model_frame(formula: Any, data: Any = None, subset: Any = None, na_action: Any = None) -> pd.DataFrame:
+    """R's `model.frame`: the variables of a fit or a formula, on the rows in use.
+
+    >>> from rstep import *
+    >>> model_frame("log(Ozone) ~ Wind", dataset("airquality")).shape
+    (116, 2)
+    """
+    if isinstance(formula, Fit) and data is None and subset is None and na_action is None:
+        return formula.model
+    return record_call("model.frame", **locals()).build_frame().to_pandas()
+
+
+def model_matrix(object: Any, data: Any = None, contrasts_arg: dict[str, Any] | None = None) -> pd.DataFrame:
+    """R's `model.matrix`: the design matrix of a fit, of a fit on other `data`, or of a formula.
+
+    >>> from rstep import *
+    >>> model_matrix("~ wool * tension", dataset("warpbreaks")).columns.tolist()
+    ['(Intercept)', 'woolB', 'tensionM', 'tensionH', 'woolB:tensionM', 'woolB:tensionH']
+    """
+    if isinstance(object, Fit):
+        if contrasts_arg is not None:
+            raise ArgumentError("a fit keeps its own contrasts; pass formula(fit) to use others")
+        frame, missing = (object.frame, None) if data is None else new_frame(object.frame, data)
+    else:
+        frame, missing = (
+            record_call("model.matrix", object, data=data, contrasts=contrasts_arg).build_frame(),
+            None,
+        )
+    design = build_design(frame, quiet=isinstance(object, Fit))
+    matrix = pd.DataFrame(design.matrix(), frame.rows.index.view(), list(design.names), copy=False)
+    return matrix if missing is None else matrix[~missing]
+
+
+def nobs(object: Any) -> int:
+    """R's `nobs`: the number of rows used, without those of weight zero.
+
+    >>> from rstep import *
+    >>> nobs(lm("Ozone ~ Wind", dataset("airquality")))
+    116
+    """
+    return require("nobs", object, Fit).nobs
+
+
+def df_residual(object: Any) -> int:
+    """R's `df.residual`.
+
+    >>> from rstep import *
+    >>> df_residual(lm("dist ~ speed", dataset("cars")))
+    48
+    """
+    return require("df_residual", object, Fit).df_residual
+
+
+def weights(object: Any) -> pd.Series | None:
+    """R's `weights`: the prior weights, or None.
+
+    >>> from rstep import *
+    >>> weights(lm("dist ~ speed", dataset("cars"), weights="1/speed")).iloc[:2].tolist()
+    [0.25, 0.25]
+    """
+    fit = require("weights", object, Fit)
+    return None if fit.weight_array is None else fit.frame.rows.labelled(fit.weight_array)
+
+
+def deviance(object: Any) -> float:
+    """R's `deviance`: for `lm`, the weighted residual sum of squares.
+
+    >>> from rstep import *
+    >>> round(deviance(lm("dist ~ speed", dataset("cars"))), 1)
+    11353.5
+    """
+    return require("deviance", object, LikelihoodFit).deviance
+
+
+def sigma(object: Any) -> float:
+    """R's `sigma`: the residual standard error, or a robust fit's scale.
+
+    >>> from rstep import *
+    >>> round(sigma(lm("dist ~ speed", dataset("cars"))), 2)
+    15.38
+    """
+    if isinstance(object, Fit) and hasattr(object, "scale"):
+        return float(object.scale)
+    fit = require("sigma", object, LikelihoodFit)
+    return math.sqrt(fit.deviance / fit.df_residual) if fit.df_residual else math.nan

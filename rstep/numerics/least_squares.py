@@ -1,0 +1,150 @@
+"""Least squares by Householder QR, with R's rule for aliased columns.
+
+A *triangle* is the R factor of [X | y]. Any regression of y on columns of X can be solved from it alone.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.linalg import lapack
+
+from rstep.errors import DataError
+
+TOLERANCE = 1e-7
+PANEL = 32
+# Sums of squares of larger numbers overflow.
+LARGEST = 1e150
+
+
+def triangle(
+    slabs: Iterable[tuple[slice, np.ndarray]], weights: np.ndarray | None, intercept: bool
+) -> np.ndarray:
+    """The triangle, min(rows, columns) × columns, of a matrix given in slabs of rows, which are overwritten.
+
+    Only the last slab may have fewer rows than columns. With `intercept`, the first column is all ones; the
+    others are then centred, roughly, while they are factored, which gains digits on data such as Longley's.
+    """
+    factor = shift = None
+    with np.errstate(over="ignore", invalid="ignore"):
+        for rows, slab in slabs:
+            own = None if weights is None else weights[rows]
+            if intercept:
+                if shift is None:
+                    share = np.ones(len(slab)) if own is None else own
+                    shift = share @ slab / (share.sum() or 1.0)
+                    shift[0] = 0.0
+                slab -= shift
+            if own is not None:
+                slab *= np.sqrt(own)[:, None]
+            width = slab.shape[1]
+            if factor is None:
+                factor = np.triu(lapack.dgeqrf(slab, lwork=PANEL * width, overwrite_a=True)[0][:width])
+            else:
+                block = min(width, 8 if width < 80 else 16 if width < 300 else PANEL)
+                factor = lapack.dtpqrt(0, block, factor, slab, overwrite_a=True, overwrite_b=True)[0]
+        assert factor is not None, "a model frame has rows"
+        if shift is not None:
+            factor[0] += factor[0, 0] * shift
+    if not np.abs(factor).max() < LARGEST:
+        raise DataError(f"the model holds numbers beyond {LARGEST:g}, whose squares overflow; rescale them")
+    return np.asfortranarray(factor)
+
+
+def column_norms(matrix: np.ndarray) -> np.ndarray:
+    return np.sqrt(np.einsum("ij,ij->j", matrix, matrix))
+
+
+def eliminate(matrix: np.ndarray, floors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Triangularizes the first len(floors) columns in order, overwriting `matrix` (column order is quickest).
+
+    A column is aliased, and skipped, if what the earlier ones leave of it is no longer than its floor.
+    Returns the positions of the other columns, and Q'matrix: upper triangular in those columns.
+    """
+    count, height = len(floors), len(matrix)
+    kept: list[int] = []
+    start, panel = 0, count
+    while start < count and len(kept) < height:
+        top, stop = len(kept), min(start + panel, count)
+        reflectors, tau, _, _ = lapack.dgeqrf(matrix[top:, start:stop], lwork=PANEL * (stop - start))
+        passes = np.abs(reflectors.diagonal()) > floors[start : start + len(tau)]
+        good = len(tau) if passes.all() else int(passes.argmin())
+        stop = start + good
+        if good:
+            rest = matrix[top:, stop:]
+            if rest.size:
+                room = PANEL * (rest.shape[1] + 130)
+                rest[:] = lapack.dormqr(
+                    "L", "T", reflectors[:, :good], tau[:good], rest, room, overwrite_c=True
+                )[0]
+            matrix[top:, start:stop] = np.triu(reflectors[:, :good])
+            kept += range(start, stop)
+        start = stop
+        if good < len(tau):
+            # Narrow panels from here on bound the work that each further aliased column wastes.
+            start, panel = stop + 1, PANEL
+    return np.array(kept, dtype=np.intp), matrix
+
+
+def invert(upper: np.ndarray) -> np.ndarray:
+    return lapack.dtrtri(upper)[0] if len(upper) else upper
+
+
+def back_substitute(upper: np.ndarray, right: np.ndarray) -> np.ndarray:
+    return lapack.dtrtrs(upper, right)[0] if right.size else np.zeros(right.shape)
+
+
+@dataclass(frozen=True, eq=False)
+class Solution:
+    """`kept` (rank) lists the columns that are not aliased; `rotated` is Q'[X | y]."""
+
+    kept: np.ndarray
+    rotated: np.ndarray
+
+    @property
+    def rank(self) -> int:
+        return len(self.kept)
+
+    @cached_property
+    def upper(self) -> np.ndarray:
+        return self.rotated[: self.rank, self.kept]
+
+    @property
+    def effects(self) -> np.ndarray:
+        """The squares of these are the sequential sums of squares of the kept columns."""
+        return self.rotated[: self.rank, -1]
+
+    @cached_property
+    def rss(self) -> float:
+        rest = self.rotated[self.rank :, -1]
+        return float(rest @ rest)
+
+    @cached_property
+    def coefficients(self) -> np.ndarray:
+        """One for each column of X, NaN where aliased."""
+        values = np.full(self.rotated.shape[1] - 1, np.nan)
+        values[self.kept] = back_substitute(self.upper, self.effects)
+        values.flags.writeable = False
+        return values
+
+    @cached_property
+    def root(self) -> np.ndarray:
+        """columns × rank, zero where aliased: X root is orthonormal, and root root' is the inverse of X'X."""
+        root = np.zeros((self.rotated.shape[1] - 1, self.rank))
+        root[self.kept] = invert(self.upper)
+        return root
+
+    @cached_property
+    def null_space(self) -> np.ndarray:
+        """columns × aliased: X times each of these is zero."""
+        aliased = np.flatnonzero(np.isnan(self.coefficients))
+        basis = np.zeros((len(self.coefficients), len(aliased)))
+        basis[aliased, np.arange(len(aliased))] = 1.0
+        basis[self.kept] = -back_substitute(self.upper, self.rotated[: self.rank, aliased])
+        return basis
+
+
+def solve(triangle: np.ndarray, tolerance: float = TOLERANCE) -> Solution:
+    """The regression of the last column on the others. Any matrix with the right cross-products will do."""
+    return Solution(*eliminate(np.array(triangle, order="F"), tolerance * column_norms(triangle[:, :-1])))
