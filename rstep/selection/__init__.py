@@ -1,0 +1,1 @@
+"""Choosing among models: single-term changes, stepwise search, subsets and cross-validation."""

@@ -1,0 +1,216 @@
+"""The models that a search may visit, as sets of columns of one design.
+
+How a term is coded depends on the other terms, but what it spans does not. A term spans the *atoms* that
+come from leaving out any of its factors and coding the others by contrasts. So one design of atoms serves
+every model in the scope, and a model is the union of its terms' atoms.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain, combinations
+from typing import Any
+
+from rstep.errors import ArgumentError, ModelError, did_you_mean, warn
+from rstep.formula.design import MAX_COLUMNS, Block, Design
+from rstep.formula.frame import ModelFrame
+from rstep.formula.terms import Term, Terms, in_order_of_mention, read_formula, read_terms
+from rstep.models.fit import Fit
+
+Columns = Sequence[int]
+
+
+def scope_terms(fit: Fit, scope: Any) -> Terms:
+    """The terms that `scope` names: a formula, in which `.` is the fit's terms, a fit, or term labels."""
+    if isinstance(scope, str) and "~" not in scope:
+        scope = "~" + scope
+    elif isinstance(scope, list | tuple) and all(
+        isinstance(label, str) and "~" not in label for label in scope
+    ):
+        scope = "~" + ("+".join(scope) or "1")
+    return read_terms(fit.terms.formula.updated(read_formula(scope))).simplified()
+
+
+def refuse_strangers(fit: Fit, terms: Iterable[Term], role: str) -> None:
+    own = set(map(frozenset, fit.terms.terms))
+    for term in terms:
+        if frozenset(term) not in own:
+            label = ":".join(term)
+            raise ArgumentError(
+                f"{role} has the term {label}, which is not in the model.{did_you_mean(label, fit.terms.term_labels)}"
+            )
+
+
+def refuse_narrower(fit: Fit, upper: Terms) -> None:
+    offered = set(map(frozenset, upper.terms))
+    for term, label in zip(fit.terms.terms, fit.terms.term_labels, strict=True):
+        if frozenset(term) not in offered:
+            raise ArgumentError(
+                f'the upper scope lacks the model\'s term {label}; write "~ . + ..." to include the model'
+            )
+
+
+def widened_frame(fit: Fit, upper: Terms | None, owner: Any = None) -> ModelFrame:
+    """The frame for the fit's terms and those of `upper`. If `owner` is a fit, its variables are at hand."""
+    own = set(map(frozenset, fit.terms.terms))
+    extra = [term for term in upper.terms if frozenset(term) not in own] if upper else []
+    if upper is None or not extra:
+        return fit.frame
+    terms = fit.terms.with_terms([*fit.terms.terms, *extra], upper.variables)
+    return fit.frame.with_terms(terms, owner.frame.source.variables if isinstance(owner, Fit) else None)
+
+
+class Scope:
+    """The frame's terms, by number. `design` holds their atoms; `atoms[t]` lists the blocks of term t."""
+
+    def __init__(self, frame: ModelFrame) -> None:
+        self.frame = frame
+        self.terms = list(frame.terms.terms)
+        self.numbers = {frozenset(term): t for t, term in enumerate(self.terms)}
+        self.has_interactions = any(len(term) > 1 for term in self.terms)
+        spans = [self._atoms_of(term) for term in self.terms]
+        everything: list[Term] = [()] * frame.terms.intercept + self.terms + list(chain(*spans))
+        spelling: dict[frozenset[str], Term] = {}
+        for atom in everything:
+            spelling.setdefault(frozenset(atom), atom)
+        distinct = sorted(spelling.values(), key=len)
+        self.design = Design(frame, [Block(atom) for atom in distinct])
+        blocks = {frozenset(atom): i for i, atom in enumerate(distinct)}
+        self.atoms = [[blocks[frozenset(atom)] for atom in span] for span in spans]
+        self.base = [0] * frame.terms.intercept
+        self.atom_columns = [tuple(self.design.columns_of(i)) for i in range(len(distinct))]
+        if len(distinct) > len(self.base) + len(self.terms):
+            self._refuse_partial_contrasts()
+        self.containing = self._containing()
+        self.margins: list[set[int]] = [set() for _ in self.terms]
+        for t, larger in enumerate(self.containing):
+            for other in larger:
+                self.margins[other].add(t)
+
+    def _atoms_of(self, term: Term) -> list[Term]:
+        factors = [label for label in term if label in self.frame.contrasts]
+        if not factors:
+            return [term]
+        if 2 ** len(factors) > MAX_COLUMNS:
+            raise ModelError(
+                f"{':'.join(term)} crosses too many factors; the limit is {MAX_COLUMNS:,} columns"
+            )
+        omissions = [out for size in range(len(factors), -1, -1) for out in combinations(factors, size)]
+        return [tuple(label for label in term if label not in out) for out in omissions]
+
+    def _containing(self) -> list[set[int]]:
+        """For each term, the other terms that hold all of its variables."""
+        if not self.has_interactions:
+            return [set() for _ in self.terms]
+        having: dict[str, set[int]] = defaultdict(set)
+        for t, term in enumerate(self.terms):
+            for label in term:
+                having[label].add(t)
+        return [
+            set.intersection(*(having[label] for label in term)) - {t} for t, term in enumerate(self.terms)
+        ]
+
+    def numbers_of(self, terms: Iterable[Term]) -> list[int]:
+        return [self.numbers[frozenset(term)] for term in terms]
+
+    def columns(self, model: Iterable[int]) -> list[int]:
+        """The columns that span the model with these terms."""
+        atoms = dict.fromkeys(chain(self.base, *(self.atoms[t] for t in model)))
+        return [column for atom in atoms for column in self.atom_columns[atom]]
+
+    def changes(
+        self, model: Sequence[int], drops: Iterable[int], adds: Iterable[int]
+    ) -> tuple[list[Columns], list[Columns]]:
+        """The columns that leave with each term of `drops`, and those that enter with each of `adds`."""
+        uses = Counter(chain(self.base, *(self.atoms[t] for t in model))) if self.frame.contrasts else {}
+
+        def alone(t: int, count: int) -> Columns:
+            atoms = self.atoms[t]
+            if len(atoms) == 1:
+                return self.atom_columns[atoms[0]] if not uses or uses.get(atoms[0], 0) == count else ()
+            return [
+                column for atom in atoms if uses.get(atom, 0) == count for column in self.atom_columns[atom]
+            ]
+
+        return [alone(t, 1) for t in drops], [alone(t, 0) for t in adds]
+
+    def droppable(self, model: Sequence[int], fixed: set[int]) -> list[int]:
+        members = set(model)
+        return [t for t in model if t not in fixed and members.isdisjoint(self.containing[t])]
+
+    def addable(self, model: Sequence[int], offered: Iterable[int]) -> list[int]:
+        members = set(model)
+        return [t for t in offered if t not in members and self.margins[t] <= members]
+
+    def _refuse_partial_contrasts(self) -> None:
+        """Too few contrasts do not span a factor together with its margin, as atoms assume."""
+        for label, matrix in self.frame.contrasts.items():
+            if matrix is not None and len(matrix.names) < len(matrix) - 1:
+                raise ModelError(
+                    f"{label} has too few contrasts for a search in which some terms lack their margins"
+                )
+
+
+class Position:
+    """The model that a search has reached. Its formula is written as a chain of R's `update` calls would."""
+
+    def __init__(self, scope: Scope, terms: Terms) -> None:
+        self.scope = scope
+        self.start = terms
+        self.model = scope.numbers_of(terms.terms)
+        self.spelled = list(terms.terms)
+        self.mentioned: Iterable[str] = terms.variables
+        self.written: list[Term] | None = None
+
+    def drop(self, t: int) -> None:
+        place = self.model.index(t)
+        del self.model[place], self.spelled[place]
+        self._rewrite(())
+
+    def add(self, t: int, term: Term) -> None:
+        self.model.append(t)
+        self.spelled.append(term)
+        self._rewrite(term)
+
+    def _rewrite(self, new: Term) -> None:
+        self.written = self.spelled
+        if self.scope.has_interactions:
+            self.written = in_order_of_mention(self.spelled, chain(self.mentioned, new))
+            self.mentioned = list(chain(*self.written))
+            self.spelled = in_order_of_mention(self.written, self.mentioned)
+            self.model = self.scope.numbers_of(self.spelled)
+
+    def terms(self) -> Terms:
+        return (
+            self.start
+            if self.written is None
+            else self.start.with_terms(self.written, self.scope.frame.terms.variables)
+        )
+
+
+def read_bounds(fit: Fit, scope: Any) -> tuple[Terms | None, Terms | None, Any]:
+    """The lower and upper terms of `step`'s scope, and what the upper ones were given as."""
+    if not isinstance(scope, Mapping):
+        scope = {"upper": fit if scope is None else scope}
+    for key in scope:
+        if key not in ("lower", "upper"):
+            raise ArgumentError(f'scope takes "lower" and "upper", not {key!r}')
+    lower, upper = (scope.get(key) for key in ("lower", "upper"))
+    lower_terms = None if lower is None else scope_terms(fit, lower)
+    refuse_strangers(fit, lower_terms.terms if lower_terms else (), "the lower scope")
+    if upper is None or upper is fit:
+        return lower_terms, None if upper is None else fit.terms, upper
+    upper_terms = scope_terms(fit, upper)
+    refuse_narrower(fit, upper_terms)
+    return lower_terms, upper_terms, upper
+
+
+def warn_of_zero_weights(fit: Fit) -> None:
+    if zeros := len(fit.frame) - fit.nobs:
+        warn(f"{zeros} rows of weight zero are left out of n in the criterion; R would count them")
+
+
+def warn_of_common_rows(frame: ModelFrame) -> None:
+    warn(
+        f"every model is fitted on the {len(frame):,} rows that are complete for the whole scope; "
+        "R would stop, or compare models fitted on different rows"
+    )

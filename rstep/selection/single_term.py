@@ -1,0 +1,149 @@
+"""drop1 and add1: the tables of single-term changes."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from rstep.arguments import choose, number
+from rstep.display.numbers import Cell, format_number
+from rstep.display.report import AnovaTable
+from rstep.errors import ArgumentError, warn
+from rstep.formula.design import code_terms
+from rstep.formula.terms import Term
+from rstep.models.linear import LikelihoodFit, LinearFit
+from rstep.selection.scope import (
+    Scope,
+    refuse_narrower,
+    refuse_strangers,
+    scope_terms,
+    warn_of_common_rows,
+    warn_of_zero_weights,
+    widened_frame,
+)
+from rstep.selection.scorer import Round, Scorer, scorer_for, searchable
+
+
+def changes_table(
+    scorer: Scorer, round: Round, name: str, values: Sequence[Cell], test: str, scale: float
+) -> dict[str, list[Cell]]:
+    """The columns that drop1, add1 and the trace of step share."""
+    columns = scorer.table(round) | {name: list(values)}
+    return columns if test == "none" else columns | scorer.test(round, test, scale)
+
+
+def criterion_name(fit: LikelihoodFit, scale: float) -> str:
+    return "Cp" if scale and isinstance(fit, LinearFit) else "AIC"
+
+
+def recoding_message(
+    scope: Scope, model: Sequence[int], drops: Sequence[int], adds: Sequence[int]
+) -> str | None:
+    """R deletes or appends columns without coding the other terms anew. Says where that is not a refit."""
+    factors, intercept = scope.frame.contrasts, scope.frame.terms.intercept
+
+    def dummies(numbers: Sequence[int]) -> dict[Term, frozenset[str]]:
+        blocks = code_terms(sorted((scope.terms[t] for t in numbers), key=len), intercept, factors)
+        return {block.term: block.dummies for block in blocks if block.dummies}
+
+    now, with_all = (dummies(model), dummies([*model, *adds])) if factors else ({}, {})
+    if not now and not with_all:
+        return None
+    for t in [*drops, *adds]:
+        others = [other for other in model if other != t] if t in drops else [*model, t]
+        members = {scope.terms[other] for other in others}
+        reused = {term: coded for term, coded in (now if t in drops else with_all).items() if term in members}
+        if dummies(others) != reused:
+            return (
+                f"the row for {':'.join(scope.terms[t])} is that of a refit, in which factors are coded anew; "
+                "R would keep the old coding, and so score another model"
+            )
+    return None
+
+
+def _report(
+    title: str, fit: LikelihoodFit, labels: list[str], columns: dict[str, list[Cell]], scale: float
+) -> AnovaTable:
+    if isinstance(fit, LinearFit):
+        warn_of_zero_weights(fit)
+        if fit.is_perfect:
+            warn("the fit is essentially perfect, so these comparisons are rounding noise")
+    remark = f"\n\nscale:  {format_number(scale)} \n" if scale else ""
+    return AnovaTable(
+        f"Single term {title}\n\nModel:\n{fit.terms.formula!r}{remark}", ["<none>", *labels], columns
+    )
+
+
+def _table(
+    fit: LikelihoodFit, scorer: Scorer, round: Round, scale: float, test: Any, k: Any
+) -> dict[str, list[Cell]]:
+    values = scorer.aic(round, number("k", k, 0), scale)
+    return changes_table(
+        scorer, round, criterion_name(fit, scale), values.tolist(), choose("test", test, scorer.tests), scale
+    )
+
+
+def drop1(object: Any, scope: Any = None, scale: float = 0, test: str = "none", k: float = 2) -> AnovaTable:
+    """R's `drop1`: the model without each of its terms, as far as marginality allows or as `scope` names them.
+
+    >>> from rstep import *
+    >>> drop1(lm("mpg ~ wt + hp", dataset("mtcars")))
+    Single term deletions
+    <BLANKLINE>
+    Model:
+    mpg ~ wt + hp
+           Df Sum of Sq    RSS    AIC
+    <none>              195.05 63.840
+    wt      1   252.627 447.67 88.427
+    hp      1    83.274 278.32 73.217
+    """
+    fit, scale = searchable("drop1", object), number("scale", scale, 0)
+    space = Scope(fit.frame)
+    model = space.numbers_of(fit.terms.terms)
+    free = named = space.droppable(model, set())
+    if scope is not None:
+        terms = scope_terms(fit, scope).terms
+        refuse_strangers(fit, terms, "scope")
+        named = space.numbers_of(terms)
+    scorer = scorer_for(fit, space.design)
+    round = scorer.score(space.columns(model), *space.changes(model, [t for t in named if t in free], []))
+    if marginal := [t for t in named if t not in free]:
+        # A term that another one contains has its columns deleted, as in R.
+        own = list(fit.design.term_columns().values())
+        deleted = scorer_for(fit, fit.design).score(range(fit.design.width), [own[t] for t in marginal], [])
+        round = round.joined(
+            deleted, [1 + sorted(named, key=lambda t: t not in free).index(t) for t in named]
+        )
+    if message := recoding_message(space, model, [t for t in named if t in free], []):
+        warn(message)
+    labels = [fit.terms.term_labels[t] for t in named]
+    return _report("deletions", fit, labels, _table(fit, scorer, round, scale, test, k), scale)
+
+
+def add1(object: Any, scope: Any = None, scale: float = 0, test: str = "none", k: float = 2) -> AnovaTable:
+    """R's `add1`: the model with each further term of `scope`, a formula, a fit or a list of term labels.
+
+    >>> from rstep import *
+    >>> add1(lm("mpg ~ wt", dataset("mtcars")), "~ . + hp + qsec")["AIC"].round(1).to_dict()
+    {'<none>': 73.2, 'hp': 63.8, 'qsec': 63.9}
+    """
+    fit, scale = searchable("add1", object), number("scale", scale, 0)
+    if scope is None:
+        raise ArgumentError('add1 needs a scope, the terms to try, such as "~ . + x"')
+    upper = scope_terms(fit, scope)
+    by_label = isinstance(scope, list | tuple) or (isinstance(scope, str) and "~" not in scope)
+    if not by_label:
+        refuse_narrower(fit, upper)
+    space = Scope(widened_frame(fit, upper, scope))
+    model = space.numbers_of(fit.terms.terms)
+    labels = dict(zip(space.numbers_of(upper.terms), upper.term_labels, strict=True))
+    adds = [t for t in labels if t not in model] if by_label else space.addable(model, labels)
+    if not adds:
+        raise ArgumentError("scope has no term that can be added; in it, `.` means the model's own terms")
+    if len(space.frame) < len(fit.frame):
+        warn_of_common_rows(space.frame)
+    if message := recoding_message(space, model, [], adds):
+        warn(message)
+    scorer = scorer_for(fit, space.design)
+    round = scorer.score(space.columns(model), *space.changes(model, [], adds))
+    return _report(
+        "additions", fit, [labels[t] for t in adds], _table(fit, scorer, round, scale, test, k), scale
+    )
