@@ -8,7 +8,6 @@ import pytest
 from conformance.check import load_data
 from pandas.testing import assert_frame_equal
 
-import rstep.inference.describe  # noqa: F401
 from rstep.data import as_factor, dataset, factor, levels, na_fail, na_omit, relevel
 from rstep.data.datasets import FOLDER, LEVELS
 from rstep.errors import ArgumentError, DataError, RStepWarning

@@ -130,10 +130,10 @@ def exponential(uniform: np.ndarray, out: np.ndarray, done: int, thresholds: np.
 def binomial(
     uniform: np.ndarray, out: np.ndarray, done: int, sizes: np.ndarray, probs: np.ndarray
 ) -> tuple[int, int]:
-    """Kachitvichyanukul and Schmeiser (1988): inversion for means under 30, else BTPE. Arguments recycle."""
-    used = 0
+    """Kachitvichyanukul and Schmeiser (1988): inversion for means under 30, else BTPE."""
+    used, hat_size, hat_prob = 0, 0.0, 0.0
     while done < len(out) and used + 2 <= len(uniform):
-        n, prob = sizes[done % len(sizes)], probs[done % len(probs)]
+        n, prob = sizes[min(done, len(sizes) - 1)], probs[min(done, len(probs) - 1)]
         p = min(prob, 1 - prob)
         q, count = 1 - p, 0
         if 0 < n * p < 30:
@@ -144,15 +144,17 @@ def binomial(
                 count += 1
                 mass *= p / q * ((n + 1) / count - 1)
         elif n * p > 0:
-            # The hat: a triangle, two parallelograms beside it, and two exponential tails.
-            peak, variance = n * p + p, n * p * q
-            mode, radius = int(peak), int(2.195 * math.sqrt(variance) - 4.6 * q) + 0.5
-            low, high, height = mode + 0.5 - radius, mode + 0.5 + radius, 0.134 + 20.5 / (15.3 + mode)
-            left_rate, right_rate = (peak - low) / (peak - low * p), (high - peak) / (high * q)
-            left_rate, right_rate = left_rate * (1 + left_rate / 2), right_rate * (1 + right_rate / 2)
-            body = radius * (1 + 2 * height)
-            left_end = body + height / left_rate
-            u, v = uniform[used] * (left_end + height / right_rate), uniform[used + 1]
+            if n != hat_size or p != hat_prob:
+                # The hat: a triangle, two parallelograms beside it, and two exponential tails.
+                hat_size, hat_prob, peak, variance = n, p, n * p + p, n * p * q
+                mode, radius = int(peak), int(2.195 * math.sqrt(variance) - 4.6 * q) + 0.5
+                low, high, height = mode + 0.5 - radius, mode + 0.5 + radius, 0.134 + 20.5 / (15.3 + mode)
+                left_rate, right_rate = (peak - low) / (peak - low * p), (high - peak) / (high * q)
+                left_rate, right_rate = left_rate * (1 + left_rate / 2), right_rate * (1 + right_rate / 2)
+                body = radius * (1 + 2 * height)
+                left_end = body + height / left_rate
+                area = left_end + height / right_rate
+            u, v = uniform[used] * area, uniform[used + 1]
             used += 2
             if u <= radius:
                 count = int(mode + 0.5 - radius * v + u)
@@ -167,16 +169,21 @@ def binomial(
                 count = int(x)
                 if not (0 <= count <= n and 0 < v <= 1):
                     continue
-                ways = math.lgamma(mode + 1.0) + math.lgamma(n - mode + 1)
-                ways -= math.lgamma(count + 1.0) + math.lgamma(n - count + 1)
-                bound, gap = ways + (count - mode) * math.log(p / q), abs(count - mode)
-                if 20 < gap < variance / 2 - 1:
-                    # The paper adds two Stirling corrections where it should subtract them, and R follows it.
-                    bound += (1 / (count + 1) + 1 / (n - count + 1)) / 6
-                    slack = gap / variance * ((gap * (gap / 3 + 0.625) + 1 / 6) / variance + 0.5)
-                    bound = min(bound, slack - gap**2 / (2 * variance))
-                if math.log(v) > bound:
+                # The log of the mass, relative to the mode's, is within `slack` of a parabola.
+                gap = abs(count - mode)
+                excess = math.log(v) + gap * gap / (2 * variance)
+                slack = gap / variance * ((gap * (gap / 3 + 0.625) + 1 / 6) / variance + 0.5)
+                squeezed = gap < variance / 2 - 1
+                if squeezed and excess > slack:
                     continue
+                if not (squeezed and excess < -slack):
+                    bound = math.lgamma(mode + 1.0) + math.lgamma(n - mode + 1)
+                    bound -= math.lgamma(count + 1.0) + math.lgamma(n - count + 1)
+                    if squeezed and gap > 20:
+                        # The paper adds two Stirling terms that it should subtract, and R's draws follow it.
+                        bound += (1 / (count + 1) + 1 / (n - count + 1)) / 6
+                    if math.log(v) > bound + (count - mode) * math.log(p / q):
+                        continue
         out[done] = n - count if prob > 0.5 else count
         done += 1
     return done, used
