@@ -1,0 +1,151 @@
+"""A subset problem, reduced to the size of its triangle and freed of the columns that every model holds."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+# Residuals this small beside the response are rounding noise: the fit is exact.
+EXACT_FIT = 1e-14
+# Models whose RSS agree this closely are tied, and the one with the earlier terms wins.
+TIE = 1e-12
+# Rows are padded with zeros to a multiple of this, so that vector loops have no remainder.
+LANES = 8
+
+
+class Problem(NamedTuple):
+    """T optional terms of P columns in all, as vectors in a space of D dimensions.
+
+    columns (P, D): unit vectors. response (D,). aliased_below (P,): a column whose squared residual is
+    below this adds nothing. exact_below: a smaller RSS counts as 0. starts (T + 1,): each term's first
+    column. needs (T, T): needs[t, m] if term t may enter only beside term m, where m < t.
+    A model has from min_terms to max_terms terms.
+    """
+
+    columns: np.ndarray
+    response: np.ndarray
+    aliased_below: np.ndarray
+    exact_below: float
+    starts: np.ndarray
+    needs: np.ndarray
+    min_terms: int
+    max_terms: int
+
+    @property
+    def term_of(self) -> np.ndarray:
+        """(P,): each column's term."""
+        return np.repeat(np.arange(len(self.needs)), np.diff(self.starts))
+
+
+@dataclass(frozen=True)
+class Subsets:
+    """M models, by size and then by RSS. members (M, T): the terms of each. rss (M,)."""
+
+    members: np.ndarray
+    rss: np.ndarray
+
+
+def aligned(*shape: int) -> np.ndarray:
+    """An empty array that starts on a cache line: a vector that straddles two takes twice as long."""
+    size = math.prod(shape)
+    memory = np.empty(size + LANES)
+    start = -(memory.ctypes.data // memory.itemsize) % LANES
+    return memory[start : start + size].reshape(shape)
+
+
+def padded(rows: np.ndarray) -> np.ndarray:
+    """A C-ordered copy with zeros after each row, up to a whole number of vectors."""
+    length = rows.shape[-1]
+    result = aligned(*rows.shape[:-1], length + -length % LANES)
+    result[..., length:] = 0
+    result[..., :length] = rows
+    return result
+
+
+def independent_basis(columns: np.ndarray, floors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """An orthonormal basis (D, rank) of `columns` (D, P), and the mask (P,) of the columns that it took.
+
+    As in lm, a column is left out if its residual on the earlier ones is no longer than its floor.
+    """
+    basis = np.empty((len(columns), min(columns.shape)), order="F")
+    taken = np.zeros(columns.shape[1], dtype=bool)
+    rank = 0
+    for j in range(columns.shape[1]):
+        residual = residuals(columns[:, j], basis[:, :rank])
+        length = np.sqrt(residual @ residual)
+        if length > floors[j] and rank < basis.shape[1]:
+            basis[:, rank] = residual / length
+            taken[j] = True
+            rank += 1
+    return basis[:, :rank], taken
+
+
+def residuals(vectors: np.ndarray, basis: np.ndarray) -> np.ndarray:
+    """`vectors` less their projection on the orthonormal `basis`. The second pass removes rounding error."""
+    once = vectors - basis @ (basis.T @ vectors)
+    return once - basis @ (basis.T @ once)
+
+
+def reduce_problem(
+    triangle: np.ndarray,
+    term_of: np.ndarray,
+    needs: np.ndarray,
+    term_range: tuple[int, int],
+    tol: float,
+) -> Problem:
+    """The problem for `triangle` (D, C + 1), a factor of [X | y].
+
+    term_of (C,) numbers each column's term from 0, or is -1 for a column that every model holds. A column
+    that is aliased in every model that could hold it is removed, so a term may be left with none; so are
+    the terms that need it.
+    """
+    x, y = triangle[:, :-1], triangle[:, -1]
+    floors = tol * np.sqrt(np.einsum("ij,ij->j", x, x))
+    forced = term_of < 0
+    basis, _ = independent_basis(x[:, forced], floors[forced])
+    x = residuals(x, basis)
+    lengths = np.sqrt(np.einsum("ij,ij->j", x, x))
+    useful = ~forced & (lengths > floors)
+    widths = np.bincount(term_of[useful], minlength=len(needs))
+    for term in np.flatnonzero((widths > 1) | needs.any(axis=1)):
+        own = np.flatnonzero(useful & (term_of == term))
+        together = np.concatenate([np.flatnonzero(useful & needs[term, term_of]), own])
+        useful[own] = independent_basis(x[:, together], floors[together])[1][len(together) - len(own) :]
+    empty = np.bincount(term_of[useful], minlength=len(needs)) == 0
+    useful[useful] = ~needs[:, empty].any(axis=1)[term_of[useful]]
+    kept = np.flatnonzero(useful)
+    kept = kept[np.argsort(term_of[kept], kind="stable")]
+    return Problem(
+        columns=padded((x[:, kept] / lengths[kept]).T),
+        response=padded(residuals(y, basis)),
+        aliased_below=(floors[kept] / lengths[kept]) ** 2,
+        exact_below=float(EXACT_FIT**2 * (y @ y)),
+        starts=np.searchsorted(term_of[kept], np.arange(len(needs) + 1)).astype(np.int64),
+        needs=np.ascontiguousarray(needs, dtype=bool),
+        min_terms=int(term_range[0]),
+        max_terms=int(term_range[1]),
+    )
+
+
+def list_models(needs: np.ndarray, term_range: tuple[int, int], limit: int) -> np.ndarray | None:
+    """(M, T): the models that respect `needs`, by size and then by their terms; None if M > limit."""
+    terms, (fewest, most) = len(needs), term_range
+    dependents = np.flatnonzero(needs.any(axis=1))
+    if sum(math.comb(terms - len(dependents), k) for k in range(fewest, most + 1)) > limit:
+        return None
+    level, last = np.zeros((1, terms), dtype=bool), np.array([-1])
+    levels = [level[: int(fewest == 0)]]
+    for size in range(1, most + 1):
+        # A model too small for the range must leave enough later terms to grow with.
+        allowed = (np.arange(terms) > last[:, None]) & (np.arange(terms) < terms - max(fewest - size, 0))
+        for term in dependents:
+            allowed[:, term] &= level[:, needs[term]].all(axis=1)
+        if np.count_nonzero(allowed) + sum(map(len, levels)) > limit:
+            return None
+        parents, last = np.nonzero(allowed)
+        level = level[parents]
+        level[np.arange(len(level)), last] = True
+        if size >= fewest:
+            levels.append(level)
+    return np.concatenate(levels)

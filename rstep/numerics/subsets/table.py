@@ -1,0 +1,152 @@
+"""The RSS, rank and PRESS of very many models on the same columns."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from rstep.numerics.subsets.problem import EXACT_FIT, LANES, aligned, padded
+from rstep.numerics.subsets.vectors import dot, entry_kernel, larger, load, spread, store, subtract, total
+from rstep.progress import run_threads, thread_count
+
+# Rows of data that are worked on together, so that they stay in the cache.
+BLOCK = 512
+# Models times rows that are not worth a thread.
+LITTLE_WORK = 1_000_000
+# A leverage this near to 1 is 1: the row cannot be predicted from the others, and PRESS is infinite.
+FULL_LEVERAGE = 1e-10
+
+
+@dataclass(frozen=True)
+class Scores:
+    """rss, rank and press, each (M,)."""
+
+    rss: np.ndarray
+    rank: np.ndarray
+    press: np.ndarray
+
+
+class Stack(NamedTuple):
+    """Workspace. Depth d holds what the first d blocks of columns of the current model leave.
+
+    By depth: rows (C + 1, L), the residuals of the columns and the response, made when first needed;
+    fresh (C,), which of them are made; slack (L,), one less each row's leverage; ranks; chosen blocks.
+    basis (rank, L): the model's orthonormal columns.
+    """
+
+    rows: np.ndarray
+    fresh: np.ndarray
+    slack: np.ndarray
+    ranks: np.ndarray
+    chosen: np.ndarray
+    basis: np.ndarray
+
+
+def score_models(
+    triangle: np.ndarray, data: np.ndarray, starts: np.ndarray, members: np.ndarray, tol: float
+) -> Scores:
+    """Fit each model by adding one block of columns to a model fitted just before.
+
+    data (n, C + 1) is [X | y], weighted; triangle (D, C + 1) is its factor. Block b has the columns from
+    starts[b] to starts[b + 1], and members (M, B) gives each model's blocks. Inner products are taken on
+    the triangle alone; the data's rows only follow the same updates.
+    """
+    head = padded(triangle.T)
+    squares = np.einsum("ij,ij->i", head, head)
+    length = min(max(BLOCK, head.shape[1]), len(data))
+    order = np.lexsort(np.packbits(members, axis=1).T[::-1])
+    rss, press = np.zeros((2, len(members)))
+    rank = np.zeros(len(members), dtype=np.int64)
+    depth = int(members.sum(axis=1).max()) + 1
+    most = min(int(np.sort(np.diff(starts))[::-1][: depth - 1].sum()), len(head))
+
+    def score(models: np.ndarray, stop: np.ndarray) -> None:
+        width = head.shape[1] + length + -length % LANES
+        stack = Stack(
+            rows=aligned(depth, len(head), width),
+            fresh=np.ones((depth, len(head)), dtype=bool),
+            slack=aligned(depth, width),
+            ranks=np.zeros(depth, dtype=np.int64),
+            chosen=np.zeros(depth, dtype=np.int64),
+            basis=aligned(most + 1, width),
+        )
+        stack.slack[0] = 1
+        stack.rows[0, :, : head.shape[1]] = head
+        for start in range(0, len(data), length):
+            block, tail = data[start : start + length].T, stack.rows[0, :, head.shape[1] :]
+            tail[:, : block.shape[1]], tail[:, block.shape[1] :] = block, 0
+            _score(stack, head.shape[1], starts, tol**2 * squares, members, models, rss, rank, press, stop)
+
+    pieces = min(len(members) * len(data) // LITTLE_WORK, math.ceil(len(members) / 16), 32 * thread_count())
+    if pieces > 1:
+        run_threads(score, np.array_split(order, pieces), "all subsets")
+    else:
+        score(order, np.zeros(1, dtype=np.int64))
+    rss[rss < EXACT_FIT**2 * squares[-1]] = 0
+    return Scores(rss, rank, press)
+
+
+@entry_kernel
+def _score(
+    stack: Stack,
+    head: int,
+    starts: np.ndarray,
+    aliased_below: np.ndarray,
+    members: np.ndarray,
+    models: np.ndarray,
+    rss: np.ndarray,
+    rank: np.ndarray,
+    press: np.ndarray,
+    stop: np.ndarray,
+) -> None:
+    """Set rss and rank for `models`, and add the PRESS of the data's rows in stack.rows[0, :, head:]."""
+    rows, basis, ranks = stack.rows, stack.basis, stack.ranks
+    response, width = rows.shape[1] - 1, rows.shape[2]
+    built = 0
+    for model in models:
+        if stop[0]:
+            return
+        depth = 0
+        for block in range(members.shape[1]):
+            if not members[model, block]:
+                continue
+            depth += 1
+            if depth <= built and stack.chosen[depth] == block:
+                continue
+            built, stack.chosen[depth], ranks[depth] = depth, block, ranks[depth - 1]
+            stack.fresh[depth] = False
+            residual, slack = rows[depth - 1, response], stack.slack[depth - 1]
+            for column in range(starts[block], starts[block + 1]):
+                made = depth - 1
+                while not stack.fresh[made, column]:
+                    made -= 1
+                vector = rows[made, column]
+                for level in range(made + 1, depth + 1):
+                    target = rows[level, column]
+                    for k in range(ranks[level - 1], ranks[level]):
+                        subtract(target, vector, dot(vector, basis[k], 0, head), basis[k])
+                        vector = target
+                    stack.fresh[level, column] = ranks[level] > ranks[level - 1]
+                square = dot(vector, vector, 0, head)
+                if square > aliased_below[column]:
+                    scale = spread(1 / math.sqrt(square))
+                    effect = spread(dot(vector, residual, 0, head)) * scale
+                    for i in range(0, width, LANES):
+                        unit = load(vector, i) * scale
+                        store(basis[ranks[depth]], i, unit)
+                        store(rows[depth, response], i, load(residual, i) - effect * unit)
+                        store(stack.slack[depth], i, load(slack, i) - unit * unit)
+                    residual, slack = rows[depth, response], stack.slack[depth]
+                    ranks[depth] += 1
+            if ranks[depth] == ranks[depth - 1]:
+                subtract(rows[depth, response], residual, 0.0, residual)
+                subtract(stack.slack[depth], slack, 0.0, slack)
+        residual = rows[depth, response]
+        errors = highest = spread(0.0)
+        for i in range(head, width, LANES):
+            inflation = spread(1.0) / load(stack.slack[depth], i)
+            error = load(residual, i) * inflation
+            errors, highest = errors + error * error, larger(highest, inflation * inflation)
+        rss[model], rank[model] = dot(residual, residual, 0, head), ranks[depth]
+        press[model] += total(errors) if total(highest) < FULL_LEVERAGE**-2 else np.inf
