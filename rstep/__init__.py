@@ -24,7 +24,8 @@ from rstep.generics import (
     vcov,
 )
 from rstep.inference import anova as _anova
-from rstep.inference import describe, prediction
+from rstep.inference import describe, glm_summary, prediction, profile
+from rstep.inference import deviance as _deviance
 from rstep.inference.coefficients import confint_default
 from rstep.inference.likelihood import AIC, BIC, extractAIC, logLik
 from rstep.inference.summary import summary_lm
@@ -44,7 +45,18 @@ from rstep.models.accessors import (
     update,
     weights,
 )
+from rstep.models.families import (
+    Gamma,
+    binomial,
+    gaussian,
+    inverse_gaussian,
+    poisson,
+    quasibinomial,
+    quasipoisson,
+)
+from rstep.models.generalized import glm, glm_control
 from rstep.models.linear import lm
+from rstep.selection import glm_scorer
 from rstep.selection.single_term import add1, drop1
 from rstep.selection.stepwise import step, stepAIC
 

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 from itertools import accumulate, product
 from typing import NamedTuple
@@ -14,10 +14,9 @@ from rstep.errors import FormulaError, warn
 from rstep.formula.frame import ModelFrame
 from rstep.formula.terms import Term
 from rstep.formula.values import Matrix, check_cells
+from rstep.numerics.slabs import SlabMatrix
 
 MAX_COLUMNS = 10_000
-# A slab of about this many cells stays in the processor's cache.
-SLAB_CELLS = 65_536
 
 
 class Block(NamedTuple):
@@ -62,7 +61,7 @@ def code_terms(
     return blocks
 
 
-class Design:
+class Design(SlabMatrix):
     """Block i has the columns from `starts[i]` to `starts[i + 1]`."""
 
     def __init__(self, frame: ModelFrame, blocks: Sequence[Block]) -> None:
@@ -70,7 +69,8 @@ class Design:
         self.blocks = tuple(blocks)
         widths = [math.prod([self._width(label, block) for label in block.term]) for block in blocks]
         self.starts = [0, *accumulate(widths)]
-        self.width = self.starts[-1]
+        self.height, self.width = len(frame), self.starts[-1]
+        self.has_intercept = self.blocks[:1] == (INTERCEPT,)
         if self.width > MAX_COLUMNS:
             widest = ":".join(blocks[widths.index(max(widths))].term)
             cause = f", {max(widths):,} of them for {widest}" if max(widths) > 1 else ""
@@ -78,10 +78,6 @@ class Design:
                 f"the model would have {self.width:,} columns{cause}; the limit is {MAX_COLUMNS:,}"
             )
         check_cells(len(frame), self.width)
-
-    @property
-    def has_intercept(self) -> bool:
-        return self.blocks[:1] == (INTERCEPT,)
 
     def _suffixes(self, label: str, block: Block) -> Sequence[str]:
         value = self.frame.variables[label]
@@ -134,46 +130,11 @@ class Design:
         return contrasts.values.T[:, value.codes[rows]]
 
     def fill(self, out: np.ndarray, rows: slice) -> None:
-        """Writes the transposed design for `rows` into the first rows of `out`."""
         for block, start, stop in zip(self.blocks, self.starts, self.starts[1:], strict=False):
             columns = self._coded(block.term[0], block, rows) if block.term else 1.0
             for label in block.term[1:]:
                 columns = (self._coded(label, block, rows)[:, None, :] * columns).reshape(-1, out.shape[1])
             out[start:stop] = columns
-
-    def slabs(self, last: np.ndarray | None = None) -> Iterator[tuple[slice, np.ndarray]]:
-        """The matrix, with `last` as a further column, in slabs of rows. Each overwrites the one before."""
-        count, width = len(self.frame), self.width + (last is not None)
-        height = max(SLAB_CELLS // max(1, width), 2048, width)
-        buffer = np.empty(width * min(height, count))
-        for start in range(0, count, height):
-            rows = slice(start, min(start + height, count))
-            slab = buffer[: width * (rows.stop - start)].reshape(width, rows.stop - start)
-            self.fill(slab, rows)
-            if last is not None:
-                slab[-1] = last[rows]
-            yield rows, slab.T
-
-    def matrix(self) -> np.ndarray:
-        """The whole matrix, rows × columns, in column order."""
-        out = np.empty((self.width, len(self.frame)))
-        self.fill(out, slice(None))
-        return out.T
-
-    def times(self, right: np.ndarray) -> np.ndarray:
-        """The matrix times a vector or a matrix, without holding all of it."""
-        out = np.empty((len(self.frame), *right.shape[1:]), order="F")
-        for rows, slab in self.slabs():
-            out[rows] = slab @ right
-        return out
-
-    def squared_norms(self, right: np.ndarray) -> np.ndarray:
-        """The sum of squares of each row of the matrix times `right`."""
-        out = np.empty(len(self.frame))
-        for rows, slab in self.slabs():
-            rotated = right.T @ slab.T
-            out[rows] = np.einsum("ij,ij->j", rotated, rotated)
-        return out
 
 
 def build_design(frame: ModelFrame, quiet: bool = False) -> Design:

@@ -54,6 +54,12 @@ def check_comparable(fits: Sequence[Any]) -> None:
             refuse("anova", fit)
         if isinstance(fit, LinearFit) != isinstance(first, LinearFit):
             raise ModelError(f"model 1 is {first.description}, but model {position} is {fit.description}")
+        if getattr(getattr(fit, "family", None), "family", None) != getattr(
+            getattr(first, "family", None), "family", None
+        ):
+            raise ModelError(
+                f"models 1 and {position} have different families, so their deviances cannot be compared"
+            )
         if len(fit.frame) != len(first.frame):
             cause = (
                 "; missing values may be the cause, so fit both on na_omit(data)"

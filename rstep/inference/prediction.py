@@ -16,8 +16,10 @@ from rstep.formula.parse import parse
 from rstep.generics import predict
 from rstep.inference.coefficients import critical_value
 from rstep.models.fit import Fit
+from rstep.models.generalized import GeneralizedFit
 from rstep.models.linear import LikelihoodFit, LinearFit
 from rstep.numerics.least_squares import column_norms
+from rstep.numerics.links import LINKS
 
 
 @dataclass(frozen=True)
@@ -138,6 +140,35 @@ def _predict(
         values = np.array([values, values - reach, values + reach]).T
     table = target.labelled(values, ["fit", "lwr", "upr"])
     return Prediction(table, target.labelled(np.sqrt(variances)), df, spread) if se_fit else table
+
+
+@predict.register
+def _predict_glm(
+    object: GeneralizedFit,
+    newdata: Any = None,
+    type: str = "link",
+    se_fit: bool = False,
+    dispersion: float | None = None,
+    terms: Any = None,
+    se: bool = False,
+) -> Any:
+    kind, se_fit = choose("type", type, ["link", "response", "terms"]), se_fit or se
+    spread = math.sqrt(object.dispersion if dispersion is None else number("dispersion", dispersion, 0))
+    target = target_rows(object, newdata)
+    if kind == "terms":
+        return term_predictions(object, target, terms, spread, se_fit)
+    if terms is not None:
+        raise ArgumentError('terms applies only to type="terms"')
+    eta, link = (
+        object.predictor(target.design),
+        object.problem.link if kind == "response" else LINKS["identity"],
+    )
+    with np.errstate(all="ignore"):
+        values = target.labelled(link.mean(eta))
+        if not se_fit:
+            return values
+        errors = spread * np.sqrt(target.design.squared_norms(object.solution.root)) * np.abs(link.slope(eta))
+    return Prediction(values, target.labelled(errors), None, spread)
 
 
 def _future_variance(fit: LinearFit, target: Target, spread: float, given: Any, weights: Any) -> np.ndarray:

@@ -1,12 +1,26 @@
 """What dropping or adding columns does to a regression, for all candidates at once, from its triangle."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from rstep.numerics.least_squares import Solution, column_norms, eliminate, invert
 
 Groups = Sequence[Sequence[int]]
+
+
+@dataclass(frozen=True)
+class Directions:
+    """A model and its neighbours as sums of projections.
+
+    X times a column of `loadings` (columns × directions) has length 1, and `effects` holds its product with
+    y. `uses` (directions × models) is 1 where a model includes a direction, and -1 where it takes one away.
+    """
+
+    loadings: np.ndarray
+    effects: np.ndarray
+    uses: np.ndarray
 
 
 class Neighbourhood:
@@ -24,63 +38,98 @@ class Neighbourhood:
         self.solution = Solution(*eliminate(triangle[:, self.order], floors[self.order[: len(columns)]]))
         self.rank, self.rss = self.solution.rank, self.solution.rss
 
-    def drops(self, groups: Groups) -> tuple[np.ndarray, np.ndarray]:
-        """For each group of the model's columns, the rank lost and the rise in the RSS without it."""
-        lost, rise = np.array([len(group) for group in groups], dtype=np.intp), np.zeros(len(groups))
-        if not groups:
-            return lost, rise
-        kept = self.solution.kept
+    def _lost(self, groups: Groups) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The factor's inverse; rank × directions, what each group alone supplies; and each direction's group."""
         # Row j of the inverse is the direction that only column j supplies.
         inverse = invert(self.solution.upper)
         place = np.full(len(self.floors), -1)
-        place[self.order[kept]] = np.arange(self.rank)
-        effects = self.solution.effects
-        if self.rank < len(self.columns):
-            for i, group in enumerate(groups):
-                directions = self._lost_directions(inverse, place, group)
-                lost[i], rise[i] = directions.shape[1], np.sum((effects @ directions) ** 2)
-            return lost, rise
-        single = (inverse @ effects) ** 2 / np.einsum("ij,ij->i", inverse, inverse)
-        if self.rank:
-            rise = single[place[[group[0] if len(group) else 0 for group in groups]]]
-        for i in np.flatnonzero(lost != 1).tolist():
-            rise[i] = np.sum((effects @ _orthonormal(inverse[place[list(groups[i])]].T)) ** 2)
-        return lost, rise
+        place[self.order[self.solution.kept]] = np.arange(self.rank)
+        plain = self.rank == len(self.columns)
+        owners = [i for i, group in enumerate(groups) if plain and len(group) == 1]
+        rows = inverse[place[[groups[i][0] for i in owners]]].T
+        lost = rows / column_norms(rows)
+        if len(owners) < len(groups):
+            wide = {
+                i: self._lost_directions(inverse, place, g)
+                for i, g in enumerate(groups)
+                if not plain or len(g) != 1
+            }
+            lost = np.hstack([lost, *wide.values()])
+            owners += [i for i, directions in wide.items() for _ in range(directions.shape[1])]
+        return inverse, lost, np.array(owners, dtype=np.intp)
+
+    def drops(self, groups: Groups) -> tuple[np.ndarray, np.ndarray]:
+        """For each group of the model's columns, the rank lost and the rise in the RSS without it."""
+        _, lost, owners = self._lost(groups)
+        rises = (self.solution.effects @ lost) ** 2
+        return np.bincount(owners, minlength=len(groups)), np.bincount(owners, rises, len(groups))
 
     def _lost_directions(self, inverse: np.ndarray, place: np.ndarray, group: Sequence[int]) -> np.ndarray:
         """rank × lost, orthonormal: what the group alone supplies, once aliased columns have stepped in."""
         own = place[list(group)]
         directions = _orthonormal(inverse[own[own >= 0]].T)
         spare = [j for j, column in enumerate(self.columns) if place[column] < 0 and column not in group]
+        if not spare:
+            return directions
         regained = directions.T @ self.solution.rotated[: self.rank, spare]
         entering, rotated = eliminate(
             np.asfortranarray(np.hstack([regained, directions.T])), self.floors[self.order[spare]]
         )
         return rotated[len(entering) :, len(spare) :].T
 
-    def adds(self) -> tuple[np.ndarray, np.ndarray]:
-        """For each offered group, the rank gained and the RSS with it."""
-        groups, start = self.offered, len(self.columns)
-        rest = self.solution.rotated[self.rank :, start:]
-        others, residual = rest[:, :-1], rest[:, -1:]
-        floors = self.floors[self.order[start:-1]]
-        sizes = np.array([len(group) for group in groups], dtype=np.intp)
-        firsts = np.cumsum(sizes) - sizes
-        gained, rss = np.zeros(len(groups), dtype=np.intp), np.full(len(groups), self.rss)
-        single = np.flatnonzero(sizes == 1)
-        candidates = others[:, firsts[single]]
-        lengths = column_norms(candidates)
-        enters = lengths > floors[firsts[single]]
-        candidates /= np.where(enters, lengths, np.inf)
-        # The new residual is formed, not the gain subtracted: that would cancel when the fit is close.
-        candidates *= residual.T @ candidates
-        candidates -= residual
-        gained[single], rss[single] = enters, np.einsum("ij,ij->j", candidates, candidates)
+    def _gained(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """What the model leaves of the offered columns and of y; offered × directions, the combinations that
+        make each group's remainder orthonormal; and each direction's group."""
+        start = len(self.columns)
+        rest, floors = self.solution.rotated[self.rank :, start:], self.floors[self.order[start:-1]]
+        sizes = np.array([len(group) for group in self.offered], dtype=np.intp)
+        firsts, lengths = np.cumsum(sizes) - sizes, column_norms(rest)
+        owners = np.flatnonzero(sizes == 1)
+        owners = owners[lengths[firsts[owners]] > floors[firsts[owners]]]
+        rows, columns, values = [firsts[owners]], [np.arange(len(owners))], [1 / lengths[firsts[owners]]]
         for i in np.flatnonzero(sizes > 1):
             own = range(firsts[i], firsts[i] + sizes[i])
-            with_group = Solution(*eliminate(rest[:, [*own, -1]], floors[own]))
-            gained[i], rss[i] = with_group.rank, with_group.rss
-        return gained, np.where(gained == 0, self.rss, rss)
+            root = Solution(*eliminate(rest[:, [*own, -1]], floors[own])).root
+            down, across = np.indices(root.shape).reshape(2, -1)
+            rows, columns, values = (
+                [*rows, own.start + down],
+                [*columns, len(owners) + across],
+                [*values, root.ravel()],
+            )
+            owners = np.append(owners, [i] * root.shape[1]).astype(np.intp)
+        mixing = np.zeros((len(floors), len(owners)))
+        mixing[np.concatenate(rows), np.concatenate(columns)] = np.concatenate(values)
+        return rest, mixing, owners
+
+    def adds(self) -> tuple[np.ndarray, np.ndarray]:
+        """For each offered group, the rank gained and the RSS with it."""
+        rest, mixing, owners = self._gained()
+        count, residual = len(self.offered), rest[:, -1]
+        effects = residual @ rest[:, :-1] @ mixing
+        rss = self.rss - np.bincount(owners, effects**2, count)
+        # Subtracting the gain cancels where the fit becomes close, so there the new residual is formed.
+        for i in np.flatnonzero(rss < 1e-3 * self.rss):
+            own = owners == i
+            rss[i] = np.sum((residual - rest[:, :-1] @ (mixing[:, own] @ effects[own])) ** 2)
+        return np.bincount(owners, minlength=count), rss
+
+    def directions(self, drops: Groups) -> Directions:
+        """The model, each of `drops` and each offered group, over the columns of the triangle."""
+        (inverse, lost, losers), (rest, mixing, gainers) = self._lost(drops), self._gained()
+        start, effects = len(self.columns), self.solution.effects
+        own = inverse @ np.hstack(
+            [np.eye(self.rank), lost, -self.solution.rotated[: self.rank, start:-1] @ mixing]
+        )
+        loadings = np.zeros((self.triangle.shape[1] - 1, own.shape[1]))
+        loadings[self.order[self.solution.kept]] = own
+        np.add.at(loadings[:, self.rank + len(losers) :], self.order[start:-1], mixing)
+        uses = np.zeros((own.shape[1], 1 + len(drops) + len(self.offered)))
+        uses[: self.rank] = 1
+        models = np.concatenate([1 + losers, 1 + len(drops) + gainers])
+        uses[np.arange(self.rank, len(uses)), models] = np.where(models > len(drops), 1, -1)
+        return Directions(
+            loadings, np.concatenate([effects, effects @ lost, rest[:, -1] @ rest[:, :-1] @ mixing]), uses
+        )
 
 
 def _orthonormal(columns: np.ndarray) -> np.ndarray:

@@ -41,9 +41,10 @@ class LinearScorer:
             np.full(1 + len(drops) + len(adds), around.rank),
             np.full(1 + len(drops) + len(adds), around.rss),
         )
-        lost, rise = around.drops(drops)
-        rank[1 : 1 + len(drops)] -= lost
-        rss[1 : 1 + len(drops)] += rise
+        if drops:
+            lost, rise = around.drops(drops)
+            rank[1 : 1 + len(drops)] -= lost
+            rss[1 : 1 + len(drops)] += rise
         if adds:
             gained, rss[1 + len(drops) :] = around.adds()
             rank[1 + len(drops) :] += gained

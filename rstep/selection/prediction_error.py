@@ -10,6 +10,7 @@ from rstep.formula.design import Design
 from rstep.formula.frame import WEIGHTS
 from rstep.models.linear import factor_design
 from rstep.numerics.least_squares import Solution, column_norms, eliminate
+from rstep.numerics.updates import Neighbourhood
 from rstep.selection.folds import make_splits, refuse_missing_levels, unpredictable_row
 from rstep.selection.lm_scorer import LinearScorer
 from rstep.selection.scope import Columns
@@ -20,40 +21,20 @@ LEVERAGE_ONE = 1 - 1e-10
 DEFAULT_FOLDS = 10
 
 
-def _solved(triangle: np.ndarray, floors: np.ndarray, columns: Columns) -> Solution:
-    return Solution(*eliminate(triangle[:, [*columns, -1]], floors[list(columns)]))
-
-
 def press_values(scorer: LinearScorer) -> Callable[[Round], np.ndarray]:
     """A neighbour differs from the model by a few orthonormal directions, which shift residuals and leverages."""
     design, frame = scorer.design, scorer.design.frame
     target = frame.response if frame.offset is None else frame.response - frame.offset
 
-    def directions(before: Columns, group: Columns) -> tuple[np.ndarray, np.ndarray]:
-        columns = [*before, *group]
-        solution = _solved(scorer.triangle, scorer.floors, columns)
-        new = solution.kept >= len(before)
-        loadings = np.zeros((design.width, np.count_nonzero(new)))
-        loadings[columns] = solution.root[:, new]
-        return loadings, solution.effects[new]
-
     def values(round: Round) -> np.ndarray:
-        without = round.column_sets()[1 : 1 + len(round.drops)]
-        parts = [directions((), round.columns), *map(directions, without, round.drops)]
-        parts += [directions(round.columns, group) for group in round.adds]
-        loadings, effects = (
-            np.hstack([part[0] for part in parts]),
-            np.concatenate([part[1] for part in parts]),
-        )
-        owners = np.repeat(np.arange(len(parts)), [len(part[1]) for part in parts])
-        signs = np.where((owners > 0) & (owners <= len(round.drops)), -1.0, 1.0)
-        uses = ((owners[:, None] == np.arange(len(parts))) | (owners[:, None] == 0)) * signs[:, None]
-        total = np.zeros(len(parts))
+        around = Neighbourhood(scorer.triangle, scorer.floors, round.columns, round.adds)
+        directions = around.directions(round.drops)
+        uses, total = directions.uses, np.zeros(len(round.rank))
         for rows, slab in design.slabs(target):
             if frame.weights is not None:
                 slab *= np.sqrt(frame.weights[rows, None])
-            basis = slab[:, :-1] @ loadings
-            errors, leverages = slab[:, -1:] - basis @ (effects[:, None] * uses), basis**2 @ uses
+            basis = slab[:, :-1] @ directions.loadings
+            errors, leverages = slab[:, -1:] - basis @ (directions.effects[:, None] * uses), basis**2 @ uses
             stuck = leverages > LEVERAGE_ONE
             if stuck[:, 0].any():
                 raise unpredictable_row(design, rows.start + int(stuck[:, 0].argmax()))
@@ -84,7 +65,7 @@ def fold_errors(
     def error(columns: Columns, rank: int) -> float:
         total = 0.0
         for triangle, floors, test in reduced:
-            solution = _solved(triangle, floors, columns)
+            solution = Solution(*eliminate(triangle[:, [*columns, -1]], floors[list(columns)]))
             if solution.rank < rank:
                 return np.inf
             misses = test[:, columns] @ np.nan_to_num(solution.coefficients) - test[:, -1]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from rstep.arguments import choose, number
-from rstep.display.numbers import Cell, format_number
+from rstep.display.numbers import Cell, format_number, nan_as_na
 from rstep.display.report import AnovaTable
 from rstep.errors import ArgumentError, warn
 from rstep.formula.design import code_terms
@@ -26,7 +26,9 @@ def changes_table(
     scorer: Scorer, round: Round, name: str, values: Sequence[Cell], test: str, scale: float
 ) -> dict[str, list[Cell]]:
     """The columns that drop1, add1 and the trace of step share."""
-    columns = scorer.table(round) | {name: list(values)}
+    columns = scorer.table(round)
+    if values[0] is not None:  # A quasi family has no AIC.
+        columns[name] = list(values)
     return columns if test == "none" else columns | scorer.test(round, test, scale)
 
 
@@ -59,6 +61,10 @@ def recoding_message(
     return None
 
 
+def failure_message(change: str) -> str:
+    return f"the candidate {change} did not converge, perhaps through separation, so it is not ranked; R would rank it"
+
+
 def _report(
     title: str, fit: LikelihoodFit, labels: list[str], columns: dict[str, list[Cell]], scale: float
 ) -> AnovaTable:
@@ -66,6 +72,12 @@ def _report(
         warn_of_zero_weights(fit)
         if fit.is_perfect:
             warn("the fit is essentially perfect, so these comparisons are rounding noise")
+    if not getattr(fit, "converged", True):
+        warn("the fit did not converge, so these comparisons are unreliable")
+    if failed := [
+        label for label, value in zip(labels, columns.get("Deviance", [])[1:], strict=False) if value is None
+    ]:
+        warn(failure_message(failed[0]))
     remark = f"\n\nscale:  {format_number(scale)} \n" if scale else ""
     return AnovaTable(
         f"Single term {title}\n\nModel:\n{fit.terms.formula!r}{remark}", ["<none>", *labels], columns
@@ -77,7 +89,12 @@ def _table(
 ) -> dict[str, list[Cell]]:
     values = scorer.aic(round, number("k", k, 0), scale)
     return changes_table(
-        scorer, round, criterion_name(fit, scale), values.tolist(), choose("test", test, scorer.tests), scale
+        scorer,
+        round,
+        criterion_name(fit, scale),
+        nan_as_na(values.tolist()),
+        choose("test", test, scorer.tests),
+        scale,
     )
 
 

@@ -13,6 +13,7 @@ from rstep.errors import ArgumentError, ModelError, warn
 from rstep.formula.source import as_table, same_data
 from rstep.formula.terms import Term
 from rstep.models.call import warn_if_workspace_differs
+from rstep.models.generalized import GeneralizedFit
 from rstep.models.linear import LikelihoodFit, LinearFit
 from rstep.progress import progress
 from rstep.selection.criteria import Criterion, ranking, read_criterion
@@ -26,7 +27,7 @@ from rstep.selection.scope import (
     widened_frame,
 )
 from rstep.selection.scorer import Round, Scorer, scorer_for, searchable
-from rstep.selection.single_term import changes_table, criterion_name, recoding_message
+from rstep.selection.single_term import changes_table, criterion_name, failure_message, recoding_message
 
 DIRECTIONS = ("both", "backward", "forward")
 MASS_HEADERS = {"Pr(>F)": "Pr(F)", "Pr(>Chi)": "Pr(Chi)"}
@@ -151,6 +152,8 @@ class Search:
                 "models with as many coefficients as rows are passed over; R would choose them"
             )
             merit[round.rank >= self.scorer.count] = np.nan
+        if (failed := np.isnan(round.deviance)).any():
+            self.warnings.setdefault("failed", failure_message(self.label(int(failed.argmax()), drops, adds)))
         merit[idle] = np.nan
         order = ranking(merit, only_first=trace is None)
         if trace:
@@ -251,11 +254,20 @@ def _search(
 
 
 def _check_start(fit: LikelihoodFit, scorer: Scorer, scale: float) -> None:
-    if not isinstance(fit, LinearFit):
-        if np.isnan(fit.log_likelihood()[0]):
+    if isinstance(fit, GeneralizedFit):
+        if fit.family.is_quasi:
             raise ModelError(
-                'a quasi family has no likelihood, and so no AIC to select by; use drop1(fit, test="F")'
+                f'the {fit.family.family} family has no likelihood, and so no AIC; use drop1(fit, test="F")'
             )
+        if not fit.converged:
+            raise ModelError(
+                "the starting fit did not converge; raise maxit or, under separation, start from a smaller model"
+            )
+        if not np.isfinite(fit.aic):
+            raise ModelError(
+                "the AIC of this fit is infinite: its counts are not whole numbers, or it fits exactly"
+            )
+    if not isinstance(fit, LinearFit):
         return
     if not scale and fit.rank >= scorer.count:
         raise ModelError(

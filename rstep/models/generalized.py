@@ -1,0 +1,289 @@
+"""Generalized linear models."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import pandas as pd
+
+from rstep.arguments import choose, number, whole_number
+from rstep.display.numbers import format_number, signif
+from rstep.display.options import report_digits
+from rstep.errors import ArgumentError, warn
+from rstep.formula.design import INTERCEPT, Design, build_design
+from rstep.formula.frame import ModelFrame
+from rstep.formula.values import from_python, numbers
+from rstep.generics import predict, residuals
+from rstep.models.call import Call, record_call
+from rstep.models.families import Family, gaussian, read_family, read_problem, warn_of_fractions
+from rstep.models.fit import missingness_text
+from rstep.models.linear import LikelihoodFit, refuse_singular
+from rstep.numerics.irls import Iterate, Problem, irls
+from rstep.numerics.links import EPSILON
+
+RESIDUAL_TYPES = ("deviance", "pearson", "working", "response", "partial")
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class GeneralizedFit(LikelihoodFit):
+    """As in R, `.residuals` and `.weights` are the working ones of the last iteration."""
+
+    family: Family
+    problem: Problem
+    iterate: Iterate
+
+    description: ClassVar[str] = "a glm fit"
+
+    @classmethod
+    def from_frame(cls, call: Call, frame: ModelFrame) -> Self:
+        choose("method", call.get("method", "glm.fit"), ["glm.fit"])
+        family, design = read_family(call.get("family", gaussian)), build_design(frame)
+        problem = problem_of(call, frame)
+        warn_of_fractions(problem, family)
+        iterate = irls(problem, design, *_starting_point(call, design, problem))
+        refuse_singular(call, design, iterate.solution)
+        _warn_of_trouble(problem, iterate)
+        fields = {"estimates": iterate.coefficients, "solution": iterate.solution}
+        return cls(call=call, design=design, family=family, problem=problem, iterate=iterate, **fields)  # type: ignore[arg-type]
+
+    @cached_property
+    def fitted_array(self) -> np.ndarray:
+        with np.errstate(all="ignore"):
+            return self.problem.link.mean(self.iterate.eta)
+
+    @cached_property
+    def residual_array(self) -> np.ndarray:
+        with np.errstate(all="ignore"):
+            return self.problem.linearized(self.iterate.eta)[0]
+
+    @property
+    def weight_array(self) -> np.ndarray:
+        return self.problem.weights
+
+    def residuals_of(self, kind: str) -> np.ndarray:
+        problem, mu = self.problem, self.fitted_array
+        if kind == "pearson":
+            return (problem.y - mu) * np.sqrt(problem.weights / problem.distribution.variance(mu))
+        if kind == "deviance":
+            squares = (
+                problem.weights * problem.distribution.unit_deviance(problem.y, mu) * (self.df_residual > 0)
+            )
+            return np.copysign(np.sqrt(np.maximum(squares, 0)), problem.y - mu)
+        return problem.y - mu if kind == "response" else self.residual_array
+
+    @property
+    def deviance(self) -> float:
+        return self.iterate.deviance
+
+    @cached_property
+    def dispersion(self) -> float:
+        return estimated_dispersion(self.problem, self.iterate) if self.family.has_dispersion else 1.0
+
+    @cached_property
+    def null_deviance(self) -> float:
+        problem = self.problem
+        if not self.terms.intercept:
+            with np.errstate(all="ignore"):
+                return float(problem.deviances(problem.offset))
+        if problem.offset.any():
+            return irls(problem, Design(self.frame, [INTERCEPT]), self.iterate.eta).deviance
+        mean = np.clip(np.average(problem.y, weights=problem.weights), *_open_range(problem))
+        return float(problem.distribution.unit_deviance(problem.y, np.full(1, mean)) @ problem.weights)
+
+    @property
+    def df_null(self) -> int:
+        return self.nobs - self.terms.intercept
+
+    def log_likelihood(self) -> tuple[float, int]:
+        if self.family.is_quasi:
+            return math.nan, self.rank
+        return self.problem.log_likelihood(
+            self.iterate.eta, self.deviance
+        ), self.rank + self.family.has_dispersion
+
+    @property
+    def aic(self) -> float:
+        value, parameters = self.log_likelihood()
+        return 2 * (parameters - value)
+
+    @property
+    def iter(self) -> int:
+        return self.iterate.iterations
+
+    @property
+    def converged(self) -> bool:
+        return self.iterate.converged
+
+    @property
+    def boundary(self) -> bool:
+        return self.iterate.at_boundary
+
+    @property
+    def linear_predictors(self) -> pd.Series:
+        return self.frame.rows.labelled(self.iterate.eta, padded=False)
+
+    @property
+    def weights(self) -> pd.Series:
+        return self.frame.rows.labelled(self.iterate.weights, padded=False)
+
+    @property
+    def prior_weights(self) -> pd.Series:
+        return self.frame.rows.labelled(self.problem.weights, padded=False)
+
+    @property
+    def y(self) -> pd.Series:
+        return self.frame.rows.labelled(self.problem.y, padded=False)
+
+    def __repr__(self) -> str:
+        def short(value: float) -> str:
+            return format_number(None if math.isnan(value) else signif(value, report_digits()))
+
+        body = f"Coefficients:\n{self.coefficients_text()}" if self.design.width else "No coefficients\n"
+        lines = ["", f"Call:  {self.call!r}", "", body, ""]
+        lines.append(f"Degrees of Freedom: {self.df_null} Total (i.e. Null);  {self.df_residual} Residual")
+        if omitted := missingness_text(self):
+            lines.append("  " + omitted)
+        lines.append(f"Null Deviance:\t    {short(self.null_deviance)} ")
+        return "\n".join([*lines, f"Residual Deviance: {short(self.deviance)} \tAIC: {short(self.aic)}"])
+
+
+def _open_range(problem: Problem) -> tuple[float, float]:
+    """A response that is all 0 or all 1 has its mean on the edge, where the deviance is 0/0."""
+    return problem.distribution.low + EPSILON**2, problem.distribution.high - EPSILON / 2
+
+
+def estimated_dispersion(problem: Problem, iterate: Iterate) -> float:
+    used = iterate.weights > 0
+    df = np.count_nonzero(problem.weights) - iterate.solution.rank
+    with np.errstate(all="ignore"):
+        return (
+            float(iterate.weights[used] @ problem.linearized(iterate.eta)[0][used] ** 2 / df)
+            if df
+            else math.nan
+        )
+
+
+def problem_of(call: Call, frame: ModelFrame) -> Problem:
+    """The response, weights, offset and stopping rule that `call` asks for, on this frame."""
+    control = call.get("control", {})
+    if not isinstance(control, Mapping) or set(control) - {"epsilon", "maxit"}:
+        raise ArgumentError('control takes epsilon and maxit, as in control={"maxit": 50}')
+    if repeated := [name for name in control if call.get(name) is not None]:
+        raise ArgumentError(f"{repeated[0]} is given twice, alone and in control")
+    epsilon = number("epsilon", call.get("epsilon", control.get("epsilon", 1e-8)), 1e-300)
+    maxit = whole_number("maxit", call.get("maxit", control.get("maxit", 25)), 1)
+    return read_problem(frame, read_family(call.get("family", gaussian)), epsilon, maxit)
+
+
+def glm_control(epsilon: float = 1e-8, maxit: int = 25) -> dict[str, float]:
+    """R's `glm.control`: the stopping rule, for `control=`.
+
+    >>> from rstep import *
+    >>> glm("am ~ wt", binomial, dataset("mtcars"), control=glm_control(epsilon=1e-3)).iter
+    5
+    """
+    return {"epsilon": epsilon, "maxit": maxit}
+
+
+def _starting_point(
+    call: Call, design: Design, problem: Problem
+) -> tuple[np.ndarray | None, np.ndarray | None]:
+    def given(name: str, size: int) -> np.ndarray | None:
+        if call.get(name) is None:
+            return None
+        values, rows = numbers(from_python(call.get(name))), design.frame.rows
+        if name != "start" and len(values) == len(rows.labels) and rows.positions is not None:
+            values = values[rows.positions]
+        if values.shape != (size,) or not np.isfinite(values).all():
+            raise ArgumentError(
+                f"{name} needs {size} finite numbers, one for each {'coefficient' if name == 'start' else 'row'}"
+            )
+        return values
+
+    start, eta, mu = (
+        given("start", design.width),
+        given("etastart", design.height),
+        given("mustart", design.height),
+    )
+    if mu is not None and (eta is not None or start is not None):
+        raise ArgumentError("give mustart, or else start or etastart")
+    with np.errstate(all="ignore"):
+        return eta if mu is None else problem.link.predictor(mu), start
+
+
+def _warn_of_trouble(problem: Problem, iterate: Iterate) -> None:
+    name, used = problem.distribution_name, problem.weights > 0
+    remarks = []
+    if not iterate.converged:
+        remarks.append(f"the fit did not converge in {problem.maxit} iterations (see maxit)")
+    if iterate.at_boundary:
+        remarks.append("the fit met the boundary of the valid means")
+    if name in ("binomial", "poisson"):
+        mu = problem.link.mean(iterate.eta[used])
+        edge = np.minimum(mu, 1 - mu) if name == "binomial" else mu
+        what = "probabilities numerically 0 or 1" if name == "binomial" else "rates numerically 0"
+        if edge.min() < 10 * EPSILON:
+            remarks.append(
+                f"fitted {what} occurred; under such separation, estimates and tests are unreliable"
+            )
+        elif edge.min() < 1e-5 and iterate.converged and _still_running_off(problem, iterate):
+            remarks.append(
+                "the data show separation: some estimates grow without bound, so their tests are unreliable"
+            )
+    if remarks:
+        warn("; ".join(remarks))
+
+
+def _still_running_off(problem: Problem, iterate: Iterate) -> bool:
+    """At a true maximum the weights have settled; under separation some shrink by e with every step."""
+    used = iterate.weights > 0
+    return bool((problem.linearized(iterate.eta)[1][used] < 0.6 * iterate.weights[used]).any())
+
+
+def glm(
+    formula: Any,
+    family: Any = None,
+    data: Any = None,
+    weights: Any = None,
+    subset: Any = None,
+    na_action: Any = None,
+    start: Any = None,
+    etastart: Any = None,
+    mustart: Any = None,
+    offset: Any = None,
+    control: dict[str, float] | None = None,
+    model: bool | None = None,
+    method: str | None = None,
+    x: bool | None = None,
+    y: bool | None = None,
+    singular_ok: bool | None = None,
+    contrasts: dict[str, Any] | None = None,
+    epsilon: float | None = None,
+    maxit: int | None = None,
+) -> GeneralizedFit:
+    """R's `glm`. `family` (gaussian by default) is written `binomial`, "binomial" or `binomial(link="probit")`.
+
+    A binomial response is 0/1, logical, a factor, shares with `weights`, or `cbind(successes, failures)`.
+
+    >>> from rstep import *
+    >>> coef(glm("am ~ wt", family=binomial, data=dataset("mtcars"))).round(3).to_dict()
+    {'(Intercept)': 12.04, 'wt': -4.024}
+    """
+    call = record_call("glm", **locals())
+    read_family(call.get("family", gaussian))
+    return GeneralizedFit.from_frame(call, call.build_frame())
+
+
+def without_start(call: Call) -> Call:
+    """The call for another formula, to which the given coefficients no longer belong."""
+    return replace(call, arguments=call.arguments | {"start": None}, shown=call.shown | {"start": None})
+
+
+@residuals.register
+def _residuals(object: GeneralizedFit, type: str = "deviance") -> Any:
+    kind = choose("type", type, RESIDUAL_TYPES)
+    values = object.frame.rows.labelled(object.residuals_of(kind))
+    return predict(object, type="terms").add(values, axis=0) if kind == "partial" else values

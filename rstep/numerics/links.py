@@ -1,0 +1,69 @@
+"""Link functions. Means and slopes stop a rounding unit short of their limits, as R's do.
+
+That decides where a fit under separation stops; statsmodels' links clip elsewhere, so they cannot serve.
+"""
+
+import sys
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from scipy import special
+
+EPSILON = sys.float_info.epsilon
+Function = Callable[[np.ndarray], np.ndarray]
+
+
+class Link(NamedTuple):
+    """`slope` is the derivative of `mean`. With `positive`, the linear predictor must exceed 0."""
+
+    predictor: Function
+    mean: Function
+    slope: Function
+    positive: bool = False
+
+
+def _logistic(eta: np.ndarray) -> np.ndarray:
+    odds = np.exp(eta)
+    if not -30 <= eta.min(initial=0) <= eta.max(initial=0) <= 30:
+        odds = np.where(eta < -30, EPSILON, np.where(eta > 30, 1 / EPSILON, odds))
+    odds /= 1 + odds
+    return odds
+
+
+def _logistic_slope(eta: np.ndarray) -> np.ndarray:
+    odds = np.exp(eta)
+    return np.where(np.abs(eta) > 30, EPSILON, odds / (1 + odds) ** 2)
+
+
+def _inside(probability: np.ndarray) -> np.ndarray:
+    return np.clip(probability, EPSILON, 1 - EPSILON)
+
+
+def _floored_exp(eta: np.ndarray) -> np.ndarray:
+    return np.maximum(np.exp(eta), EPSILON)
+
+
+LINKS = {
+    "logit": Link(special.logit, _logistic, _logistic_slope),
+    "probit": Link(
+        special.ndtri,
+        lambda eta: _inside(special.ndtr(eta)),
+        lambda eta: np.maximum(np.exp(-(eta**2) / 2) / np.sqrt(2 * np.pi), EPSILON),
+    ),
+    "cauchit": Link(
+        lambda mu: np.tan(np.pi * (mu - 0.5)),
+        lambda eta: _inside(np.arctan2(1, -eta) / np.pi),
+        lambda eta: np.maximum(1 / (np.pi * (1 + eta**2)), EPSILON),
+    ),
+    "cloglog": Link(
+        lambda mu: np.log(-np.log1p(-mu)),
+        lambda eta: _inside(-np.expm1(-np.exp(eta))),
+        lambda eta: _floored_exp(eta - np.exp(eta)),
+    ),
+    "identity": Link(np.array, np.array, np.ones_like),
+    "log": Link(np.log, _floored_exp, _floored_exp),
+    "sqrt": Link(np.sqrt, np.square, lambda eta: 2 * eta, positive=True),
+    "inverse": Link(np.reciprocal, np.reciprocal, lambda eta: -1 / eta**2),
+    "1/mu^2": Link(lambda mu: 1 / mu**2, lambda eta: eta**-0.5, lambda eta: -0.5 * eta**-1.5, positive=True),
+}

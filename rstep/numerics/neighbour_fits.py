@@ -1,0 +1,70 @@
+"""Fits all the neighbours of a GLM together, from the current fit and with its curvature.
+
+A reweighted least-squares step costs n p² for each model. Here a step is two matrix products for all models
+at once: quasi-Newton (L-BFGS), preconditioned by each model's information matrix at the current weights.
+"""
+
+import numpy as np
+
+from rstep.numerics.irls import Problem
+from rstep.numerics.slabs import row_ranges
+from rstep.numerics.updates import Directions
+
+MOST_STEPS = 14
+# A model has converged when a further step would gain less than this share of the deviance.
+GAIN = 1e-11
+
+
+def fit_together(
+    problem: Problem, matrix: np.ndarray, directions: Directions, scale: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """Coefficients (models × columns of `matrix`) and deviances, which are NaN for models that did not settle.
+
+    `scale` is the size of a deviance.
+    """
+    loadings, uses = directions.loadings, directions.uses.T
+    coefficients = (directions.effects * uses) @ loadings.T
+    ranges = row_ranges(len(matrix), 2 * len(uses))
+
+    def predictors(models: np.ndarray, rows: slice) -> np.ndarray:
+        eta = coefficients[models] @ matrix[rows].T
+        eta += problem.offset[rows]
+        return eta
+
+    def precondition(gradient: np.ndarray) -> np.ndarray:
+        return (gradient @ loadings * uses) @ loadings.T
+
+    active, settled = np.arange(len(uses)), np.zeros(len(uses), dtype=bool)
+    gradient, step = np.zeros((2, *coefficients.shape))
+    history: list[tuple[np.ndarray, np.ndarray, np.ndarray]] = []
+    with np.errstate(all="ignore"):
+        for count in range(MOST_STEPS):
+            before, gradient = gradient, gradient.copy()
+            gradient[active] = sum(
+                problem.scores(predictors(active, rows), rows) @ matrix[rows] for rows in ranges
+            )
+            stretch = np.ones((len(uses), 1))
+            if count:
+                change = before - gradient
+                history.append((step, change, _dots(step, change)))
+                stretch = history[-1][2] / _dots(change, precondition(change))
+            step, shares = gradient.copy(), []
+            for moved, change, curvature in reversed(history):
+                shares.append(_dots(moved, step) / curvature)
+                step -= shares[-1] * change
+            step = stretch * precondition(step)
+            for (moved, change, curvature), share in zip(history, reversed(shares), strict=True):
+                step += (share - _dots(change, step) / curvature) * moved
+            coefficients[active] += step[active]
+            gain = _dots(step, gradient)[active, 0]
+            settled[active] = (np.abs(gain) < GAIN * scale) & (stretch[active, 0] > 0.01)
+            active = active[~settled[active] & (gain > 0)]
+            if not len(active):
+                break
+        deviances, done = np.full(len(uses), np.nan), np.flatnonzero(settled)
+        deviances[done] = sum(problem.deviances(predictors(done, rows), rows) for rows in ranges)
+    return coefficients, deviances
+
+
+def _dots(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    return np.einsum("ij,ij->i", a, b)[:, None]
