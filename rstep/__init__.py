@@ -59,6 +59,7 @@ from rstep.models.linear import lm
 from rstep.selection import glm_scorer
 from rstep.selection.single_term import add1, drop1
 from rstep.selection.stepwise import step, stepAIC
+from rstep.selection.validation import cv, cv_glm, press
 
 _PACKAGES = [
     "data",

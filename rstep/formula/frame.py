@@ -138,10 +138,13 @@ class ModelFrame:
         return np.sum(parts, axis=0) if parts else None
 
     @property
+    def expressions(self) -> list[str]:
+        return [*self.terms.variables, *map(one_line, self.extras.values())]
+
+    @property
     def learned(self) -> list[str]:
         """The calls in the formula whose values depend on the rows that they were trained on."""
-        texts = [*self.terms.variables, *map(one_line, self.extras.values())]
-        return [key for key in self.states.get(LEARNED, ()) if any(key in text for text in texts)]
+        return [key for key in self.states.get(LEARNED, ()) if any(key in text for text in self.expressions)]
 
     def with_terms(self, terms: Terms, variables: Mapping[str, Any] | None = None) -> "ModelFrame":
         """Other terms on the same rows, less those in which a new variable is missing.

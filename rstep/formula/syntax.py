@@ -81,7 +81,7 @@ def total(operands: list[Node]) -> Node:
     return operands[0] if len(operands) == 1 else Chain(operands, ["+"] * (len(operands) - 1))
 
 
-def is_call(node: Node, *functions: str) -> bool:
+def is_call(node: Node | None, *functions: str) -> bool:
     return isinstance(node, Apply) and isinstance(node.target, Name) and node.target.name in functions
 
 

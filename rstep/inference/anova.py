@@ -47,43 +47,46 @@ def sequential_table(fit: LinearFit) -> tuple[list[str], dict[str, list[Cell]]]:
 
 
 def check_comparable(fits: Sequence[Any]) -> None:
-    """Models can be compared only if they are of one kind, with one response, on the same rows."""
-    first = fits[0]
+    """Deviances can be compared only between models of one kind and family, on the same rows."""
     for position, fit in enumerate(fits[1:], start=2):
         if not isinstance(fit, LikelihoodFit):
             refuse("anova", fit)
-        if isinstance(fit, LinearFit) != isinstance(first, LinearFit):
-            raise ModelError(f"model 1 is {first.description}, but model {position} is {fit.description}")
-        if getattr(getattr(fit, "family", None), "family", None) != getattr(
-            getattr(first, "family", None), "family", None
-        ):
+        first, this = (
+            f"a {each.family.family} glm" if hasattr(each, "family") else "an lm fit"
+            for each in (fits[0], fit)
+        )
+        if first != this:
             raise ModelError(
-                f"models 1 and {position} have different families, so their deviances cannot be compared"
+                f"model 1 is {first}, but model {position} is {this}, so they cannot be compared"
             )
+    check_same_rows(fits, same_order=False)
+
+
+def check_same_rows(fits: Sequence[Fit], same_order: bool) -> None:
+    """The fits must have one response and one set of weights."""
+
+    def agree(a: np.ndarray, b: np.ndarray) -> bool:
+        a, b = (a, b) if same_order or np.array_equal(a, b) else (np.sort(a), np.sort(b))
+        return np.allclose(a, b, rtol=1e-12, atol=0)
+
+    first = fits[0]
+    for position, fit in enumerate(fits[1:], start=2):
         if len(fit.frame) != len(first.frame):
-            cause = (
-                "; missing values may be the cause, so fit both on na_omit(data)"
-                if fit.frame.rows.omitted or first.frame.rows.omitted
-                else ""
-            )
+            omitted = fit.frame.rows.omitted or first.frame.rows.omitted
             sizes = f"model 1 has {len(first.frame):,} and model {position} has {len(fit.frame):,}"
-            raise ModelError(f"the models are fitted on different rows: {sizes}{cause}")
-        ours, theirs = first.y.to_numpy(), fit.y.to_numpy()
-        if not np.array_equal(ours, theirs) and not np.allclose(
-            np.sort(ours), np.sort(theirs), rtol=1e-12, atol=0
-        ):
+            remedy = "; missing values differ between them, so fit both on na_omit(data)" * bool(omitted)
+            raise ModelError(f"the models are fitted on different rows: {sizes}{remedy}")
+        if not agree(first.y.to_numpy(), fit.y.to_numpy()):
             if fit.terms.response == first.terms.response:
                 raise ModelError(
                     f"models 1 and {position} are fitted on different rows: their responses differ"
                 )
             raise ModelError(
-                f"the responses differ: {first.terms.response} in model 1, {fit.terms.response} in model {position}"
+                f"the responses differ: model 1 has {first.terms.response}, model {position} {fit.terms.response}"
             )
-        a, b = (np.sort(each.weight_array) if each.weight_array is not None else 1.0 for each in (first, fit))
-        if not np.allclose(a, b, rtol=1e-12, atol=0):
-            raise ModelError(
-                f"models 1 and {position} have different weights, so their deviances cannot be compared"
-            )
+        ones = np.ones(len(fit.frame))
+        if not agree(*(ones if each.weight_array is None else each.weight_array for each in (first, fit))):
+            raise ModelError(f"models 1 and {position} have different weights, so they cannot be compared")
 
 
 def models_heading(fits: Sequence[Fit]) -> str:

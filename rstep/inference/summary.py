@@ -24,6 +24,7 @@ from rstep.generics import coef, residuals, summary, vcov
 from rstep.inference.coefficients import CoefficientTable, labelled_square, standard_errors
 from rstep.models.fit import abbreviated, missingness_text
 from rstep.models.linear import LikelihoodFit, LinearFit
+from rstep.models.statsmodels_import import StatsmodelsResults, from_statsmodels
 
 
 class FitSummary(Report):
@@ -196,3 +197,8 @@ def summary_lm(object: LinearFit, correlation: bool = False) -> LinearSummary:
 @residuals.register
 def _residuals(object: LinearSummary) -> pd.Series:
     return object.residuals
+
+
+@summary.register
+def _summary_of_statsmodels(object: StatsmodelsResults, *args: Any, **kwargs: Any) -> Any:
+    return summary(from_statsmodels(object), *args, **kwargs)

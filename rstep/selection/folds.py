@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import combinations
 from typing import Any
 
@@ -29,6 +30,11 @@ class Splits:
 
     def __len__(self) -> int:
         return sum(map(len, self.batches))
+
+    @cached_property
+    def rows(self) -> np.ndarray:
+        """All the held-out positions, set after set."""
+        return np.concatenate([batch.ravel() for batch in self.batches])
 
     def masks(self, count: int) -> Iterator[np.ndarray]:
         for batch in self.batches:

@@ -15,13 +15,16 @@ from rstep.formula.design import MAX_COLUMNS, Block, Design
 from rstep.formula.frame import ModelFrame
 from rstep.formula.terms import Term, Terms, in_order_of_mention, read_formula, read_terms
 from rstep.models.fit import Fit
+from rstep.models.statsmodels_import import StatsmodelsResults, from_statsmodels
 
 Columns = Sequence[int]
 
 
 def scope_terms(fit: Fit, scope: Any) -> Terms:
     """The terms that `scope` names: a formula, in which `.` is the fit's terms, a fit, or term labels."""
-    if isinstance(scope, str) and "~" not in scope:
+    if isinstance(scope, StatsmodelsResults):
+        scope = from_statsmodels(scope)
+    elif isinstance(scope, str) and "~" not in scope:
         scope = "~" + scope
     elif isinstance(scope, list | tuple) and all(
         isinstance(label, str) and "~" not in label for label in scope

@@ -13,6 +13,7 @@ from rstep.formula.frame import ModelFrame
 from rstep.models.accessors import require
 from rstep.models.call import Call
 from rstep.models.linear import LikelihoodFit
+from rstep.models.statsmodels_import import StatsmodelsResults, from_statsmodels
 from rstep.selection.scope import Columns
 
 
@@ -72,4 +73,8 @@ def scorer_for(fit: LikelihoodFit, design: Design) -> Scorer:
 
 def searchable(function: str, thing: Any) -> LikelihoodFit:
     """`thing` as a fit that `function` can search from."""
-    return require(function, thing, LikelihoodFit)
+    return (
+        from_statsmodels(thing)
+        if isinstance(thing, StatsmodelsResults)
+        else require(function, thing, LikelihoodFit)
+    )

@@ -1,0 +1,116 @@
+"""Predictions for held-out rows from fits that never saw them."""
+
+import warnings
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from rstep.errors import ModelError, RStepWarning
+from rstep.formula.frame import ModelFrame
+from rstep.formula.syntax import is_call
+from rstep.inference.prediction import inestimable
+from rstep.models.fit import Fit
+from rstep.models.linear import LikelihoodFit, LinearFit
+from rstep.progress import progress
+from rstep.selection.folds import Splits, refuse_missing_levels, unpredictable_row
+from rstep.selection.prediction_error import LEVERAGE_ONE
+
+# However these are trained, they span the same columns, provided that the model has their margins.
+AFFINE = ("poly", "scale", "center", "standardize")
+BATCH_CELLS = 1 << 20
+
+Selector = Callable[[Fit], Fit]
+
+
+def has_fixed_span(frame: ModelFrame) -> bool:
+    """Whether learning the transforms on fewer rows leaves the model's predictions as they are."""
+    terms = frame.terms
+    present = {frozenset(term) for term in terms.terms + ((),) * terms.intercept}
+    for key in frame.learned:
+        inside_another = sum(key in text for text in frame.expressions) > 1
+        if inside_another or key == terms.response or not is_call(terms.variables.get(key), *AFFINE):
+            return False
+        if any(frozenset(term) - {key} not in present for term in terms.terms if key in term):
+            return False
+    return True
+
+
+def fold_fits(fit: Fit, splits: Splits, select: Selector | None = None) -> Iterator[tuple[np.ndarray, Fit]]:
+    """Each split's mask of held-out rows, and the model fitted, and perhaps selected, with weight zero on them."""
+    response = fit.terms.response or ""
+    if any(key in response for key in fit.frame.learned):
+        raise ModelError(f"the response {response} would differ from fold to fold; transform it beforehand")
+    with progress("cross-validation", len(splits)) as report:
+        for done, held_out in enumerate(splits.masks(len(fit.frame)), start=1):
+            refuse_missing_levels(fit.frame, held_out)
+            # What a fold's fit would warn of, the full fit has warned of already.
+            with warnings.catch_warnings(action="ignore", category=RStepWarning):
+                trained = type(fit).from_frame(fit.call, fit.frame.holding_out(held_out))
+                trained = trained if select is None else select(trained)
+            _check_fold(fit, trained, held_out)
+            yield held_out, trained
+            report(done)
+
+
+def _check_fold(fit: Fit, trained: Fit, held_out: np.ndarray) -> None:
+    if not isinstance(trained, Fit) or trained.frame.training is None:
+        raise ModelError(
+            "select must return what step() or a subset search makes of the fit that it is given"
+        )
+    if len(trained.frame) != len(fit.frame):
+        raise ModelError(
+            "the selection's scope has missing values in rows that the fit uses; fit on na_omit(data)"
+        )
+    if not getattr(trained, "converged", True):
+        row = fit.frame.rows.index[held_out.argmax()]
+        raise ModelError(f"the fit without the fold of row {row} did not converge, so it cannot be scored")
+    if (
+        isinstance(trained, LikelihoodFit)
+        and (stuck := inestimable(trained, trained.design) & held_out).any()
+    ):
+        raise unpredictable_row(fit.design, int(stuck.argmax()))
+
+
+def held_out_predictions(fit: Fit, splits: Splits, select: Selector | None = None) -> np.ndarray:
+    """One prediction for each entry of `splits.rows`."""
+    if select is None and isinstance(fit, LinearFit) and has_fixed_span(fit.frame):
+        errors = np.concatenate([deleted_residuals(fit, batch).ravel() for batch in splits.batches])
+        weights = 1.0 if fit.frame.weights is None else fit.frame.weights[splits.rows]
+        return fit.frame.response[splits.rows] - errors / np.sqrt(weights)
+    sets = (rows for batch in splits.batches for rows in batch)
+    return np.concatenate(
+        [
+            trained.fitted_array[rows]
+            for rows, (_, trained) in zip(sets, fold_fits(fit, splits, select), strict=True)
+        ]
+    )
+
+
+def deleted_residuals(fit: LinearFit, batch: np.ndarray) -> np.ndarray:
+    """The weighted errors in closed form: (I - H)⁻¹ e, where H is the hat matrix's block for the held-out rows."""
+    roots = np.ones(len(fit.frame)) if fit.frame.weights is None else np.sqrt(fit.frame.weights)
+    residuals, size = fit.weighted_residuals[batch], batch.shape[1]
+    if size == 1:
+        leverages = (fit.design.squared_norms(fit.solution.root) * roots**2)[batch]
+        if leverages.max() > LEVERAGE_ONE:
+            _refuse(fit, batch[leverages.argmax()], 0)
+        return residuals / (1 - leverages)
+    basis = fit.design.times(fit.solution.root) * roots[:, None]
+    stride = max(1, BATCH_CELLS // (size * max(1, fit.rank)))
+    for start in range(0, len(batch), stride):
+        sets, errors = batch[start : start + stride], residuals[start : start + stride, :, None]
+        rows = basis[sets]
+        # The block shares its nonzero eigenvalues with the product in the other order, which may be smaller.
+        thin = rows if size > fit.rank else rows.swapaxes(1, 2)
+        shares, axes = np.linalg.eigh(thin.swapaxes(1, 2) @ thin)
+        spans = rows @ axes if size > fit.rank else axes * np.sqrt(np.maximum(shares, 0))[:, None]
+        if shares.max(initial=0) > LEVERAGE_ONE:
+            stuck = shares[:, -1].argmax()
+            _refuse(fit, sets[stuck], int(np.abs(spans[stuck, :, -1]).argmax()))
+        errors += spans @ (spans.swapaxes(1, 2) @ errors / (1 - shares)[..., None])
+    return residuals
+
+
+def _refuse(fit: Fit, held_out: np.ndarray, worst: int) -> None:
+    refuse_missing_levels(fit.frame, np.isin(np.arange(len(fit.frame)), held_out))
+    raise unpredictable_row(fit.design, held_out[worst])
