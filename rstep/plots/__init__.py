@@ -1,0 +1,7 @@
+"""matplotlib figures from results. matplotlib itself is loaded by the first plot."""
+
+from rstep.plots.device import par
+from rstep.plots.scatter import abline, legend, lines, pairs, points
+from rstep.plots.spread import boxplot, hist, qqline, qqnorm
+
+__all__ = ["abline", "boxplot", "hist", "legend", "lines", "pairs", "par", "points", "qqline", "qqnorm"]
