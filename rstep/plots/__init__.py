@@ -1,7 +1,22 @@
 """matplotlib figures from results. matplotlib itself is loaded by the first plot."""
 
+from rstep.plots import diagnostics  # noqa: F401
+from rstep.plots.added import avPlot, avPlots
 from rstep.plots.device import par
 from rstep.plots.scatter import abline, legend, lines, pairs, points
 from rstep.plots.spread import boxplot, hist, qqline, qqnorm
 
-__all__ = ["abline", "boxplot", "hist", "legend", "lines", "pairs", "par", "points", "qqline", "qqnorm"]
+__all__ = [
+    "abline",
+    "avPlot",
+    "avPlots",
+    "boxplot",
+    "hist",
+    "legend",
+    "lines",
+    "pairs",
+    "par",
+    "points",
+    "qqline",
+    "qqnorm",
+]

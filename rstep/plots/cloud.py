@@ -13,14 +13,19 @@ class Cloud(PathCollection):
     """Holds every point, but draws only the topmost in each dot of the current view."""
 
     def draw(self, renderer: Any) -> None:
-        offsets, edges, faces = np.asarray(self.get_offsets()), self.get_edgecolor(), self.get_facecolor()
+        offsets = np.asarray(self.get_offsets())
+        edges: Any = self.get_edgecolor()
+        faces: Any = self.get_facecolor()
         opaque = all((np.asarray(colours)[:, 3] % 1 == 0).all() for colours in (edges, faces))
         if len(offsets) <= THIN_ABOVE or not opaque or len(self.get_sizes()) > 1:
             super().draw(renderer)
             return
         kept = self._topmost(offsets)
         visible = PathCollection(
-            self.get_paths(), self.get_sizes(), offsets=offsets[kept], offset_transform=self.get_offset_transform()
+            self.get_paths(),
+            self.get_sizes(),
+            offsets=offsets[kept],
+            offset_transform=self.get_offset_transform(),
         )
         visible.update_from(self)
         visible.set_figure(self.figure)

@@ -46,7 +46,9 @@ def par(saved: dict[str, Any] | None = None, /, **changes: Any) -> dict[str, Any
     page = _page
     for name, shape in ((saved or {}) | changes).items():
         if name not in ("mfrow", "mfcol"):
-            raise ArgumentError(f"par takes mfrow and mfcol, not {name}; margins are automatic, and styles go to each plot")
+            raise ArgumentError(
+                f"par takes mfrow and mfcol, not {name}; margins are automatic, and styles go to each plot"
+            )
         page = Page(grid_shape(name, shape), name == "mfcol")
     _page = page
     return old
@@ -67,7 +69,8 @@ def new_figure(shape: tuple[int, int] = (1, 1), **settings: Any) -> Any:
     if shape != (1, 1):
         size = np.multiply(PANEL_INCHES, shape[::-1])
         settings.setdefault("figsize", np.minimum(size, LARGEST_PAGE_INCHES))
-    return plt.figure(**{"layout": "constrained"} | settings)
+    settings.setdefault("layout", "constrained")
+    return plt.figure(**settings)
 
 
 def _open_figure() -> Any:

@@ -31,7 +31,9 @@ def draw(ax: "Axes", x: np.ndarray, y: np.ndarray, style: Style, type: str = "p"
         # The renderer is slow on one very long path, and can overflow.
         for start in range(0, max(len(x) - 1, 1), LONGEST_PATH):
             piece = slice(start, start + LONGEST_PATH + 1)
-            ax.plot(x[piece], y[piece], drawstyle=steps, marker="", scalex=False, scaley=False, **style.line())
+            ax.plot(
+                x[piece], y[piece], drawstyle=steps, marker="", scalex=False, scaley=False, **style.line()
+            )
     if type in "pbo":
         _points(ax, x, y, style)
 
@@ -76,7 +78,9 @@ def _spikes(ax: "Axes", x: np.ndarray, y: np.ndarray, style: Style) -> None:
         np.minimum.at(bottom, sliver, height)
         shown = shown[(height != 0) & ((height == top[sliver]) | (height == bottom[sliver]))]
     tints = colours(style.col, len(x))
-    ax.vlines(x[shown], 0, y[shown], **style.line() | {"color": tints[shown] if len(tints) > 1 else tints})
+    line = style.line()
+    line["color"] = tints[shown] if len(tints) > 1 else tints
+    ax.vlines(x[shown], 0, y[shown], **line)
 
 
 def straight_line(ax: "Axes", intercept: float, slope: float, line: dict[str, Any]) -> None:

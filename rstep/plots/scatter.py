@@ -37,7 +37,14 @@ CORNERS = {
 
 
 def plot_variables(
-    x: Any, y: Any = None, type: str = "p", *, data: Any = None, subset: Any = None, ax: Any = None, **given: Any
+    x: Any,
+    y: Any = None,
+    type: str = "p",
+    *,
+    data: Any = None,
+    subset: Any = None,
+    ax: Any = None,
+    **given: Any,
 ) -> Any:
     if y is None and data is None and subset is None and is_table(x) and np.shape(x)[1:] > (2,):
         return pairs(x, ax=ax, type=type, **given)
@@ -92,7 +99,14 @@ def _add(x: Any, y: Any, type: str, data: Any, subset: Any, ax: Any, given: dict
 
 
 def points(
-    x: Any, y: Any = None, type: str = "p", *, data: Any = None, subset: Any = None, ax: Any = None, **given: Any
+    x: Any,
+    y: Any = None,
+    type: str = "p",
+    *,
+    data: Any = None,
+    subset: Any = None,
+    ax: Any = None,
+    **given: Any,
 ) -> "Axes":
     """R's `points`: adds points to the plot. Takes col, pch, cex, bg, lty and lwd.
 
@@ -105,7 +119,14 @@ def points(
 
 
 def lines(
-    x: Any, y: Any = None, type: str = "l", *, data: Any = None, subset: Any = None, ax: Any = None, **given: Any
+    x: Any,
+    y: Any = None,
+    type: str = "l",
+    *,
+    data: Any = None,
+    subset: Any = None,
+    ax: Any = None,
+    **given: Any,
 ) -> "Axes":
     """R's `lines`: adds a line through the points, in their order. Takes what `points` does.
 
@@ -152,7 +173,9 @@ def abline(
 
 
 def _intercept_and_slope(a: Any, b: Any) -> tuple[float, float]:
-    values = list(a.estimates if isinstance(a, Fit) else np.ravel(a)) + ([] if b is None else list(np.ravel(b)))
+    values = list(a.estimates if isinstance(a, Fit) else np.ravel(a)) + (
+        [] if b is None else list(np.ravel(b))
+    )
     if isinstance(a, Fit) and b is None:
         if len(values) == 1:
             values = [values[0], 0] if a.terms.intercept else [0, values[0]]
@@ -265,9 +288,17 @@ def pairs(
         _outer_ticks(each.yaxis, {(0, 1): "left", (count - 1, 0): "right"}.get((j, i % 2)))
         if i == j:
             size = min(12, 1.6 * each.bbox.width * 72 / each.figure.dpi / max(len(str(n)) + 1 for n in names))
-            each.text(0.5, 0.5, names[i], transform=each.transAxes, ha="center", va="center", size=size, **PLAIN)
+            each.text(
+                0.5, 0.5, names[i], transform=each.transAxes, ha="center", va="center", size=size, **PLAIN
+            )
         else:
-            draw(each, columns[j].values, columns[i].values, replace(style, cex=np.multiply(style.cex, 0.7)), type)
+            draw(
+                each,
+                columns[j].values,
+                columns[i].values,
+                replace(style, cex=np.multiply(style.cex, 0.7)),
+                type,
+            )
     if around.main:
         grid[0, 0].figure.suptitle(str(around.main), **PLAIN)
     return grid

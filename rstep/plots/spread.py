@@ -99,7 +99,9 @@ def _edges(values: np.ndarray, breaks: Any) -> np.ndarray:
             width = 3.5 * values.std(ddof=1)
             if rule != "scott":
                 width = 2 * np.ptp(np.quantile(values, [0.25, 0.75])) or width
-            breaks = min(math.ceil(np.ptp(values) / width * len(values) ** (1 / 3)), MOST_BINS) if width else 1
+            breaks = (
+                min(math.ceil(np.ptp(values) / width * len(values) ** (1 / 3)), MOST_BINS) if width else 1
+            )
     return pretty(values[0], values[-1], whole_number("breaks", np.ravel(breaks)[0].item(), 1, MOST_BINS))
 
 
@@ -114,14 +116,16 @@ def _binned(ordered: np.ndarray, edges: np.ndarray, right: bool) -> Histogram:
     return Histogram(edges, counts, counts / (len(ordered) * widths), edges[:-1] + widths / 2)
 
 
-def _bars(ax: "Axes", left: np.ndarray, right: np.ndarray, top: np.ndarray, style: Style, border: Any) -> None:
+def _bars(
+    ax: "Axes", left: np.ndarray, right: np.ndarray, top: np.ndarray, style: Style, border: Any
+) -> None:
     from matplotlib.collections import PolyCollection
 
     corners = np.array([[left, 0 * top], [left, top], [right, top], [right, 0 * top]]).transpose(2, 0, 1)
     line = style.line()
     del line["color"]
     faces, edges = colours(style.col, len(top)), colours(border, len(top))
-    ax.add_collection(PolyCollection(corners, facecolors=faces, edgecolors=edges, **line), autolim=False)
+    ax.add_collection(PolyCollection(list(corners), facecolors=faces, edgecolors=edges, **line), autolim=False)
 
 
 def draw_counts(ax: "Axes", factor: Column, col: Any, labels: Labels) -> None:
@@ -191,7 +195,9 @@ def boxplot(x: Any, data: Any = None, *, subset: Any = None, ax: Any = None, **g
     style, labels = parameters(given, col="lightgray")
     if not is_formula(x):
         if data is not None or subset is not None:
-            raise ArgumentError('boxplot takes a formula and data, one vector, or several as in {"a": x, "b": y}')
+            raise ArgumentError(
+                'boxplot takes a formula and data, one vector, or several as in {"a": x, "b": y}'
+            )
         if isinstance(x, dict):
             columns = [column(values, str(name), name) for name, values in x.items()]
         else:
@@ -215,7 +221,9 @@ def qqnorm(y: Any, *, plot_it: bool = True, datax: bool = False, ax: Any = None,
     'Normal Q-Q Plot'
     """
     values = column(y, "y").numbers()
-    style, labels = parameters(given, main="Normal Q-Q Plot", xlab="Theoretical Quantiles", ylab="Sample Quantiles")
+    style, labels = parameters(
+        given, main="Normal Q-Q Plot", xlab="Theoretical Quantiles", ylab="Sample Quantiles"
+    )
     across, up = qnorm(plotting_positions(values)), values
     if datax:
         across, up = up, across

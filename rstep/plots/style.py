@@ -1,7 +1,7 @@
 """R's graphical parameters in matplotlib's terms."""
 
 import re
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
 import numpy as np
@@ -24,7 +24,7 @@ LINE_TYPES: dict[str, Any] = {
     "twodash": (0, (2, 2, 6, 2)),
 }
 # The shapes that make up each of pch 0 to 25.
-SYMBOLS = ("s", "o", "^", "+", "x", "D", "v", "sx", "+x", "D+", "o+", "^v", "s+", "ox", "s^")
+SYMBOLS: tuple[str, ...] = ("s", "o", "^", "+", "x", "D", "v", "sx", "+x", "D+", "o+", "^v", "s+", "ox", "s^")
 SYMBOLS += ("s", "o", "^", "D", "o", ".", "o", "s", "D", "^", "v")
 SYMBOL_POINTS = 5.5
 LINE_POINTS = 0.9
@@ -49,7 +49,9 @@ def colour(value: Any) -> tuple[float, float, float, float]:
     try:
         return to_rgba(value)
     except ValueError:
-        raise ArgumentError(f"{value!r:.40} is not a colour.{did_you_mean(str(value), CSS4_COLORS)}") from None
+        raise ArgumentError(
+            f"{value!r:.40} is not a colour.{did_you_mean(str(value), CSS4_COLORS)}"
+        ) from None
 
 
 def distinct(name: str, values: Any, count: int) -> tuple[np.ndarray, list[Any]]:
@@ -107,6 +109,11 @@ class Style:
     bg: Any = 0
     lty: Any = 1
     lwd: Any = 1
+
+    def on_rows(self, count: int, rows: Any) -> "Style":
+        """Vectors with a value for each of `count` rows are cut down to `rows`."""
+        vectors = {name: value for name, value in vars(self).items() if np.shape(value) == (count,)}
+        return replace(self, **{name: pd.Series(value).iloc[rows] for name, value in vectors.items()})
 
     def line(self, i: int = 0) -> dict[str, Any]:
         """matplotlib's settings for line number i."""

@@ -1,7 +1,7 @@
 """What there is to plot: vectors, frames and formulas as named variables."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -109,9 +109,7 @@ def formula_columns(
         every_row = read_formula(f"~ 1 - is.na({next(iter(nodes))})")
         rows = call.with_formula(every_row).build_frame().rows.positions
         columns = [replace(each, values=each.values[rows]) for each in columns]
-        settings = {field.name: getattr(style, field.name) for field in fields(style)}
-        by_row = {k: pd.Series(v).iloc[rows] for k, v in settings.items() if np.shape(v) == (count,)}
-        style = replace(style, **by_row)
+        style = style.on_rows(count, rows)
     return (None, columns, style) if terms.response is None else (columns[0], columns[1:], style)
 
 
