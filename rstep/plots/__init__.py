@@ -4,6 +4,7 @@ from rstep.plots import diagnostics  # noqa: F401
 from rstep.plots.added import avPlot, avPlots
 from rstep.plots.device import par
 from rstep.plots.scatter import abline, legend, lines, pairs, points
+from rstep.plots.searches import plot_step
 from rstep.plots.spread import boxplot, hist, qqline, qqnorm
 
 __all__ = [
@@ -16,6 +17,7 @@ __all__ = [
     "lines",
     "pairs",
     "par",
+    "plot_step",
     "points",
     "qqline",
     "qqnorm",

@@ -10,6 +10,8 @@ from rstep.formula.terms import read_formula, read_terms
 from rstep.generics import plot
 from rstep.inference.boxcox import BoxCox
 from rstep.inference.influence import Influence
+from rstep.numerics.irls import irls
+from rstep.numerics.slabs import SomeColumns
 from rstep.plots.curves import extremes
 from rstep.plots.device import grid_shape, next_axes, one_or_all, panels
 from rstep.plots.marks import draw, frame, name_points, note, straight_line
@@ -20,12 +22,19 @@ if TYPE_CHECKING:
 
 
 def added_variable(found: Influence, name: str) -> tuple[np.ndarray, np.ndarray]:
-    """The residuals of a column and of the response on all other columns."""
+    """The residuals of a column and of the response on all other columns.
+
+    For a glm the latter are, as in Wang (1985), the Pearson residuals of the fit without the column.
+    """
     fit = found.fit
     j, root = fit.design.names.index(name), fit.solution.root
     # Column j of X (X'WX)^-1 is orthogonal to every other column.
     across = fit.design.times(root @ root[j] / (root[j] @ root[j]))
-    return across[found.used], (fit.residual_array + fit.estimates[j] * across)[found.used]
+    if found.is_linear:
+        return across[found.used], (fit.residual_array + fit.estimates[j] * across)[found.used]
+    others = SomeColumns(fit.design.matrix(), [k for k in fit.solution.kept if k != j], fit.terms.intercept)
+    smaller = replace(fit, iterate=irls(fit.problem, others))
+    return across[found.used], smaller.residuals_of("pearson")[found.used]
 
 
 def avPlot(
@@ -75,7 +84,7 @@ def avPlot(
     draw(ax, x, y, replace(style, lwd=1).on_rows(len(model.frame), found.used))
     straight_line(ax, intercept, slope, replace(style, col=col_lines).line())
     if id:
-        rows = np.union1d(extremes(abs(y - intercept - slope * x), 2), extremes(abs(x - x.mean()), 2))
+        rows = np.union1d(extremes(abs(found.pearson), 2), extremes(abs(x - x.mean()), 2))
         name_points(ax, x[rows], y[rows], found.index[rows])
     return ax
 

@@ -125,7 +125,9 @@ def _bars(
     line = style.line()
     del line["color"]
     faces, edges = colours(style.col, len(top)), colours(border, len(top))
-    ax.add_collection(PolyCollection(list(corners), facecolors=faces, edgecolors=edges, **line), autolim=False)
+    ax.add_collection(
+        PolyCollection(list(corners), facecolors=faces, edgecolors=edges, **line), autolim=False
+    )
 
 
 def draw_counts(ax: "Axes", factor: Column, col: Any, labels: Labels) -> None:
