@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rstep.numerics.least_squares import column_norms, eliminate
+
 # Residuals this small beside the response are rounding noise: the fit is exact.
 EXACT_FIT = 1e-14
 # Models whose RSS agree this closely are tied, and the one with the earlier terms wins.
@@ -63,30 +65,6 @@ def padded(rows: np.ndarray) -> np.ndarray:
     return result
 
 
-def independent_basis(columns: np.ndarray, floors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """An orthonormal basis (D, rank) of `columns` (D, P), and the mask (P,) of the columns that it took.
-
-    As in lm, a column is left out if its residual on the earlier ones is no longer than its floor.
-    """
-    basis = np.empty((len(columns), min(columns.shape)), order="F")
-    taken = np.zeros(columns.shape[1], dtype=bool)
-    rank = 0
-    for j in range(columns.shape[1]):
-        residual = residuals(columns[:, j], basis[:, :rank])
-        length = np.sqrt(residual @ residual)
-        if length > floors[j] and rank < basis.shape[1]:
-            basis[:, rank] = residual / length
-            taken[j] = True
-            rank += 1
-    return basis[:, :rank], taken
-
-
-def residuals(vectors: np.ndarray, basis: np.ndarray) -> np.ndarray:
-    """`vectors` less their projection on the orthonormal `basis`. The second pass removes rounding error."""
-    once = vectors - basis @ (basis.T @ vectors)
-    return once - basis @ (basis.T @ once)
-
-
 def reduce_problem(
     triangle: np.ndarray,
     term_of: np.ndarray,
@@ -100,27 +78,28 @@ def reduce_problem(
     that is aliased in every model that could hold it is removed, so a term may be left with none; so are
     the terms that need it.
     """
-    x, y = triangle[:, :-1], triangle[:, -1]
-    floors = tol * np.sqrt(np.einsum("ij,ij->j", x, x))
-    forced = term_of < 0
-    basis, _ = independent_basis(x[:, forced], floors[forced])
-    x = residuals(x, basis)
-    lengths = np.sqrt(np.einsum("ij,ij->j", x, x))
-    useful = ~forced & (lengths > floors)
+    norms = column_norms(triangle)
+    forced, optional = np.flatnonzero(term_of < 0), np.flatnonzero(term_of >= 0)
+    taken, rotated = eliminate(np.asfortranarray(triangle[:, [*forced, *optional, -1]]), tol * norms[forced])
+    x, y = rotated[len(taken) :, len(forced) : -1], rotated[len(taken) :, -1]
+    term_of, floors, lengths = term_of[optional], tol * norms[optional], column_norms(x)
+    useful = lengths > floors
     widths = np.bincount(term_of[useful], minlength=len(needs))
     for term in np.flatnonzero((widths > 1) | needs.any(axis=1)):
         own = np.flatnonzero(useful & (term_of == term))
         together = np.concatenate([np.flatnonzero(useful & needs[term, term_of]), own])
-        useful[own] = independent_basis(x[:, together], floors[together])[1][len(together) - len(own) :]
+        useful[own] = np.isin(
+            own, together[eliminate(np.asfortranarray(x[:, together]), floors[together])[0]]
+        )
     empty = np.bincount(term_of[useful], minlength=len(needs)) == 0
-    useful[useful] = ~needs[:, empty].any(axis=1)[term_of[useful]]
+    useful &= ~np.asarray(needs[:, empty].any(axis=1))[term_of]
     kept = np.flatnonzero(useful)
     kept = kept[np.argsort(term_of[kept], kind="stable")]
     return Problem(
         columns=padded((x[:, kept] / lengths[kept]).T),
-        response=padded(residuals(y, basis)),
+        response=padded(y),
         aliased_below=(floors[kept] / lengths[kept]) ** 2,
-        exact_below=float(EXACT_FIT**2 * (y @ y)),
+        exact_below=float(EXACT_FIT * norms[-1]) ** 2,
         starts=np.searchsorted(term_of[kept], np.arange(len(needs) + 1)).astype(np.int64),
         needs=np.ascontiguousarray(needs, dtype=bool),
         min_terms=int(term_range[0]),

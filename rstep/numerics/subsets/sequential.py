@@ -10,7 +10,8 @@ from itertools import chain
 import numpy as np
 from scipy import linalg
 
-from rstep.numerics.subsets.problem import TIE, Problem, Subsets, independent_basis, residuals
+from rstep.numerics.least_squares import Solution, eliminate, invert
+from rstep.numerics.subsets.problem import TIE, Problem, Subsets
 from rstep.progress import progress
 
 Met = Iterator[tuple[list[int], float]]
@@ -70,7 +71,7 @@ def backward(problem: Problem, with_prefixes: bool) -> Met:
     if not order:
         return
     # Dropping a column makes the other rows of the inverse orthogonal to its row.
-    inverse = np.ascontiguousarray(linalg.lapack.dtrtri(triangle[:-1, :-1])[0])
+    inverse = np.ascontiguousarray(invert(triangle[:-1, :-1]))
     effects = triangle[:-1, -1].copy()
     yield from _prefixes(order, triangle, len(order) - 1)
     while len(order) > 1:
@@ -110,7 +111,7 @@ def _replacement(problem: Problem, nbest: int) -> Met:
         settled = 0
         while True:
             q, r = linalg.qr(x[:, model], mode="economic", check_finite=False)
-            left, residual = residuals(x, q), residuals(y, q)
+            left, residual = _residuals(x, q), _residuals(y, q)
             rss = float(residual @ residual)
             if not outside or settled == len(model) or rss <= problem.exact_below:
                 break
@@ -166,12 +167,18 @@ def _without(rows: np.ndarray, pivot: int) -> np.ndarray:
 
 def _in_order(problem: Problem) -> tuple[list[int], np.ndarray]:
     """The columns that do not depend on earlier ones, and the triangle of those and the response."""
-    x, y = problem.columns.T, problem.response
-    basis, taken = independent_basis(x, np.sqrt(problem.aliased_below))
-    triangle = np.zeros((basis.shape[1] + 1,) * 2, order="F")
-    triangle[:-1] = np.triu(basis.T @ np.column_stack([x[:, taken], y]))
-    triangle[-1, -1] = np.linalg.norm(residuals(y, basis))
-    return np.flatnonzero(taken).tolist(), triangle
+    matrix = np.vstack([problem.columns, problem.response]).T
+    solution = Solution(*eliminate(matrix, np.sqrt(problem.aliased_below)))
+    triangle = np.zeros((solution.rank + 1,) * 2, order="F")
+    triangle[:-1, :-1], triangle[:-1, -1] = solution.upper, solution.effects
+    triangle[-1, -1] = solution.rss**0.5
+    return solution.kept.tolist(), triangle
+
+
+def _residuals(vectors: np.ndarray, basis: np.ndarray) -> np.ndarray:
+    """`vectors` less their projection on the orthonormal `basis`. The second pass removes rounding error."""
+    once = vectors - basis @ (basis.T @ vectors)
+    return once - basis @ (basis.T @ once)
 
 
 def _prefixes(order: list[int], triangle: np.ndarray, shortest: int) -> Met:

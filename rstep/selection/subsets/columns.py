@@ -1,0 +1,64 @@
+"""The search of `regsubsets`, on the columns of a design. Cross-validation repeats it inside each fold."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from rstep.errors import ModelError
+from rstep.numerics.least_squares import TOLERANCE
+from rstep.numerics.subsets.problem import Problem, Subsets, reduce_problem
+from rstep.numerics.subsets.sequential import leading_models
+
+METHODS = ("exhaustive", "backward", "forward", "seqrep")
+# The exact search holds a few square matrices of this size on each thread.
+MAX_EXHAUSTIVE = 3000
+
+
+@dataclass(frozen=True, eq=False)
+class Settings:
+    """`always` and `never` (C,) mask the design's columns that every model, or none, holds.
+
+    The intercept is among `always`. A model has from 1 to `most` of the other columns.
+    """
+
+    always: np.ndarray
+    never: np.ndarray
+    most: int
+    nbest: int
+    method: str
+    nested: bool
+
+
+def best_columns(triangle: np.ndarray, settings: Settings) -> Subsets:
+    """The best models of each size, with `members` (M, C) over the design's columns.
+
+    `triangle` is any matrix with the cross-products of the weighted [X | y].
+    """
+    free = ~settings.always & ~settings.never
+    count = int(free.sum())
+    term_of = np.where(free, np.cumsum(free) - 1, -1)[~settings.never]
+    problem = reduce_problem(
+        triangle[:, np.append(~settings.never, True)],
+        term_of,
+        np.zeros((count, count), dtype=bool),
+        (1, min(settings.most, count)),
+        TOLERANCE,
+    )
+    if settings.method == "exhaustive":
+        found = search_exhaustively(problem, settings.nbest)
+    else:
+        found = leading_models(problem, settings.method, settings.nbest, settings.nested)
+    members = np.tile(settings.always, (len(found.rss), 1))
+    members[:, free] = found.members
+    return Subsets(members, found.rss)
+
+
+def search_exhaustively(problem: Problem, nbest: int) -> Subsets:
+    if len(problem.columns) > MAX_EXHAUSTIVE:
+        raise ModelError(
+            f"an exhaustive search takes at most {MAX_EXHAUSTIVE:,} columns, not {len(problem.columns):,}; "
+            'use regsubsets(..., method="forward")'
+        )
+    from rstep.numerics.subsets.exhaustive import best_subsets
+
+    return best_subsets(problem, nbest)

@@ -1,0 +1,116 @@
+"""leaps' summary of a search."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, ClassVar
+
+import numpy as np
+import pandas as pd
+
+from rstep.arguments import number
+from rstep.display.report import Report
+from rstep.display.tables import matrix_text
+from rstep.errors import warn
+from rstep.generics import summary
+from rstep.models.fit import abbreviated
+from rstep.selection.subsets.search_result import BestSubsets
+
+STATISTICS = ("rsq", "rss", "adjr2", "cp", "bic")
+
+
+def model_ids(count: int) -> pd.Index:
+    return pd.RangeIndex(1, count + 1, name="id")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class SubsetsSummary(Report):
+    """Of the models `rows` of the search `obj`. rsq, rss, adjr2, cp and bic are Series indexed from 1."""
+
+    obj: BestSubsets
+    rows: np.ndarray
+    matrix: bool = True
+    matrix_logical: bool = False
+    df: float | None = None
+
+    description: ClassVar[str] = "the summary of a regsubsets search"
+
+    @cached_property
+    def values(self) -> dict[str, np.ndarray]:
+        return {name: values[self.rows] for name, values in self.obj.criteria(self.df).items()}
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """Each model's size and statistics."""
+        return pd.DataFrame({"size": self.obj.sizes[self.rows]} | self.values, model_ids(len(self.rows)))
+
+    @property
+    def which(self) -> pd.DataFrame:
+        """Each model's columns; as in leaps, the rows are labelled by size."""
+        search = self.obj
+        return pd.DataFrame(
+            search.members[self.rows][:, search.order], search.sizes[self.rows], search.xnames
+        )
+
+    @property
+    def outmat(self) -> pd.DataFrame | None:
+        if not self.matrix:
+            return None
+        labels, names, members = self._marks()
+        return pd.DataFrame(members if self.matrix_logical else np.where(members, "*", " "), labels, names)
+
+    def _marks(self) -> tuple[list[str], list[str], np.ndarray]:
+        search, sizes = self.obj, self.obj.sizes
+        places = self.rows - np.searchsorted(sizes, sizes[self.rows]) + 1
+        labels = [f"{size}  ( {place} )" for size, place in zip(sizes[self.rows], places, strict=True)]
+        return (
+            labels,
+            search.xnames[search.intercept :],
+            search.members[self.rows][:, search.order[search.intercept :]],
+        )
+
+    def __getattr__(self, name: str) -> Any:
+        if name in STATISTICS:
+            return pd.Series(self.values[name], model_ids(len(self.rows)), name=name, copy=True)
+        return abbreviated(self, name, ("which", "outmat", *STATISTICS))
+
+    def __getitem__(self, name: str) -> Any:
+        return getattr(self, name)
+
+    def __repr__(self) -> str:
+        if not self.matrix:
+            return f"{self.obj!r}\nNULL"
+        labels, names, members = self._marks()
+        cells = np.where(members.T, *(("TRUE", "FALSE") if self.matrix_logical else ('"*"', '" "')))
+        left = () if self.matrix_logical else range(len(names))
+        return f"{self.obj!r}\n{matrix_text(labels, names, cells.tolist(), left)}"
+
+
+@summary.register
+def _summary(
+    object: BestSubsets,
+    all_best: bool = True,
+    matrix: bool = True,
+    matrix_logical: bool = False,
+    df: float | None = None,
+) -> SubsetsSummary:
+    fit = object.fit
+    if not fit.df_residual or fit.is_perfect:
+        warn(
+            "the model with every column fits exactly, so Cp has no error variance and is NaN; R's is meaningless"
+        )
+    elif object.settings.never.any():
+        warn(
+            "Cp uses the error variance of the model with every column; R would divide that model's RSS by the "
+            "degrees of freedom of the model without those forced out"
+        )
+    warn_of_unweighted_total(object)
+    rows = np.arange(len(object.members)) if all_best else object.firsts
+    return SubsetsSummary(object, rows, matrix, matrix_logical, None if df is None else number("df", df, 1))
+
+
+def warn_of_unweighted_total(search: BestSubsets) -> None:
+    weights = search.fit.frame.weights
+    if not search.intercept and weights is not None and (weights != 1).any():
+        warn(
+            "R-squared and BIC compare with the weighted sum of squares; R would leave the weights out of it"
+        )
