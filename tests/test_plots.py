@@ -137,6 +137,12 @@ def test_the_smoother_is_rs():
     assert_allclose(tied[1], [31.69889, 26.18923, 20.99979], rtol=1e-6)
 
 
+def test_the_smoother_uses_every_point_of_long_input():
+    x, noise = np.random.default_rng(1).standard_normal((2, 200_000))
+    across, up = lowess(x, 2 * x + noise)
+    assert np.abs(up - 2 * across).max() < 0.04
+
+
 @pytest.mark.parametrize(
     ("breaks", "ends", "first"),
     [

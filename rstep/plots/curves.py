@@ -5,27 +5,26 @@ from typing import Any
 
 import numpy as np
 
-MOST_SMOOTHED = 10_000
+MOST_GROUPS = 4000
 SPAN = 2 / 3
 
 
 def lowess(x: np.ndarray, y: np.ndarray, iterations: int = 3) -> tuple[np.ndarray, np.ndarray]:
     """Cleveland's (1979) smoother with R's defaults, as the corners of a polyline.
 
-    Longer input is smoothed on points taken evenly along x. statsmodels' version fails when x has many ties.
+    In long input, neighbours along x share a kernel weight. statsmodels' version fails when x has many ties.
     """
     finite = np.flatnonzero(np.isfinite(x) & np.isfinite(y))
     order = finite[np.argsort(x[finite])]
-    if len(order) > MOST_SMOOTHED:
-        order = order[np.linspace(0, len(order) - 1, MOST_SMOOTHED).astype(np.intp)]
     x, y = x[order], y[order]
     if len(x) < 2:
         return x, y
     extent = x[-1] - x[0]
     corners = _corners(x, extent / 100)
-    offsets = x - x[corners, None]
+    starts = np.arange(0, len(x), -(-len(x) // MOST_GROUPS))
+    offsets = np.add.reduceat(x, starts) / np.diff(starts, append=len(x)) - x[corners, None]
     distances = np.abs(offsets)
-    nearest = max(2, int(SPAN * len(x) + 1e-7)) - 1
+    nearest = max(2, int(SPAN * len(starts) + 1e-7)) - 1
     radius = np.partition(distances, nearest, axis=1)[:, nearest, None]
     ratio = np.divide(distances, radius, out=(distances > 0) * 1.0, where=radius > 0)
     kernel = np.maximum(1 - ratio * ratio * ratio, 0) * (ratio <= 0.999)
@@ -34,11 +33,12 @@ def lowess(x: np.ndarray, y: np.ndarray, iterations: int = 3) -> tuple[np.ndarra
     second = first * offsets
     trust = np.ones(len(x))
     for _ in range(iterations + 1):
+        mass, moment = np.add.reduceat(trust, starts), np.add.reduceat(trust * y, starts)
         with np.errstate(all="ignore"):
-            total = kernel @ trust
-            centre, level = first @ trust / total, kernel @ (trust * y) / total
-            spread = second @ trust / total - centre**2
-            slope = (first @ (trust * y) / total - centre * level) / spread
+            total = kernel @ mass
+            centre, level = first @ mass / total, kernel @ moment / total
+            spread = second @ mass / total - centre**2
+            slope = (first @ moment / total - centre * level) / spread
             heights = np.where(spread > (extent / 1000) ** 2, level - slope * centre, level)
         heights = np.where(total > 0, heights, y[corners])
         misses = np.abs(y - np.interp(x, x[corners], heights))
@@ -79,7 +79,7 @@ def plotting_positions(values: np.ndarray) -> np.ndarray:
     count = len(present)
     offset = 3 / 8 if count <= 10 else 1 / 2
     # The order of ties cannot be seen among many points, and the stable sort is several times slower.
-    order = np.argsort(values[present], kind="stable" if count <= MOST_SMOOTHED else None)
+    order = np.argsort(values[present], kind="stable" if count <= MOST_GROUPS else None)
     positions = np.full(len(values), np.nan)
     positions[present[order]] = (np.arange(1, count + 1) - offset) / (count + 1 - 2 * offset)
     return positions

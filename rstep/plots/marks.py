@@ -52,13 +52,14 @@ def _points(ax: "Axes", x: np.ndarray, y: np.ndarray, style: Style) -> None:
         rows = codes == code if len(shapes) > 1 else slice(None)
         edge, fill, size = (each[rows] if len(each) == len(x) else each for each in (edges, fills, sizes))
         outline, inside = symbol(pch)
+        # A transparent face, unlike none at all, lets matplotlib stamp one picture of the symbol.
         cloud = Cloud(
             [outline],
             size,
             offsets=offsets[rows],
             offset_transform=ax.transData,
             edgecolors=edge,
-            facecolors={"none": "none", "col": edge, "bg": fill}[inside],
+            facecolors={"none": colours(0), "col": edge, "bg": fill}[inside],
             linewidths=style.line()["linewidth"] * (0.2 if isinstance(pch, str) else 0.9),
             zorder=2,
         )
