@@ -138,6 +138,11 @@ class ModelFrame:
         return np.sum(parts, axis=0) if parts else None
 
     @property
+    def target(self) -> np.ndarray:
+        """What least squares fits: the response less the offset."""
+        return self.response if self.offset is None else self.response - self.offset
+
+    @property
     def expressions(self) -> list[str]:
         return [*self.terms.variables, *map(one_line, self.extras.values())]
 

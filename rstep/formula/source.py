@@ -91,7 +91,7 @@ class Workspace:
         return next((scope[name] for scope in self.scopes if name in scope), ABSENT)
 
     def names(self) -> list[str]:
-        return [name for scope in self.scopes for name in scope if not name.startswith("_")]
+        return [name for scope in self.scopes for name in scope if name[:1].isalpha()]
 
     def defines(self, function: Any) -> bool:
         """Whether the user wrote this function, as opposed to importing it."""
@@ -102,7 +102,9 @@ class Workspace:
         frame = self.frames[0]
         code = frame.f_code
         used = (*code.co_names, *code.co_varnames, *code.co_freevars, *code.co_cellvars)
-        names = [name for name in used if name not in taken and self.get(name) is value]
+        names = [
+            name for name in used if self.get(name) is value and name.isidentifier() and name not in taken
+        ]
         # Equal literals are one object, so a variable that holds this text may not be what was passed.
         doubtful = isinstance(value, str) and value in code.co_consts
         if len(names) > 1 or (names and doubtful):
@@ -114,7 +116,7 @@ class Workspace:
                 if written := [word for word in words if word in names]:
                     return written[0]
         if not names and not isinstance(value, str):
-            names = [name for name in self.names() if self.get(name) is value]
+            names = [name for name in self.names() if self.get(name) is value and name not in taken]
         return names[0] if names else None
 
 

@@ -265,7 +265,9 @@ def _edges(sample: np.ndarray, breaks: np.ndarray) -> np.ndarray:
 
 def _interval_names(edges: np.ndarray, digits: int, closed_right: bool, closed_end: bool) -> list[str]:
     for precision in range(digits, 18):
-        marks = [f"{edge + 0.0:.{precision}g}".replace("inf", " Inf").replace("- ", "-") for edge in edges]
+        marks = [f"{edge + 0.0:.{precision}g}".replace("inf", "Inf") for edge in edges]
+        if marks[0] == "-Inf" and marks[-1] == "Inf":
+            marks[-1] = " Inf"
         if len(set(marks)) == len(marks):
             break
     pairs = [f"{low},{high}" for low, high in zip(marks, marks[1:], strict=False)]

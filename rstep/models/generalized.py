@@ -85,13 +85,14 @@ class GeneralizedFit(LikelihoodFit):
     @cached_property
     def null_deviance(self) -> float:
         problem = self.problem
-        if not self.terms.intercept:
-            with np.errstate(all="ignore"):
-                return float(problem.deviances(problem.offset))
-        if problem.offset.any():
+        if self.terms.intercept and problem.offset.any():
             return irls(problem, Design(self.frame, [INTERCEPT]), self.iterate.eta).deviance
-        mean = np.clip(np.average(problem.y, weights=problem.weights), *_open_range(problem))
-        return float(problem.distribution.unit_deviance(problem.y, np.full(1, mean)) @ problem.weights)
+        with np.errstate(all="ignore"):
+            mean = np.average(problem.y, weights=problem.weights)
+            mu = np.full(1, mean) if self.terms.intercept else problem.link.mean(problem.offset)
+            # A response that is all 0 or all 1 has its mean on the edge, where the formula gives 0/0.
+            terms = np.where(problem.y == mu, 0.0, problem.distribution.unit_deviance(problem.y, mu))
+            return float(terms[problem.weights > 0] @ problem.weights[problem.weights > 0])
 
     @property
     def df_null(self) -> int:
@@ -148,11 +149,6 @@ class GeneralizedFit(LikelihoodFit):
             lines.append("  " + omitted)
         lines.append(f"Null Deviance:\t    {short(self.null_deviance)} ")
         return "\n".join([*lines, f"Residual Deviance: {short(self.deviance)} \tAIC: {short(self.aic)}"])
-
-
-def _open_range(problem: Problem) -> tuple[float, float]:
-    """A response that is all 0 or all 1 has its mean on the edge, where the deviance is 0/0."""
-    return problem.distribution.low + EPSILON**2, problem.distribution.high - EPSILON / 2
 
 
 def estimated_dispersion(problem: Problem, iterate: Iterate) -> float:

@@ -14,7 +14,7 @@ from rstep.formula.frame import ModelFrame
 from rstep.generics import predict, residuals
 from rstep.models.call import Call, record_call
 from rstep.models.fit import Fit
-from rstep.numerics.least_squares import TOLERANCE, Solution, solve, triangle
+from rstep.numerics.least_squares import TOLERANCE, Solution, refined, solve, triangle
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -61,9 +61,8 @@ class LinearFit(LikelihoodFit):
         choose("method", call.get("method", "qr"), ["qr"])
         solution = solve(factor, tolerance_of(call))
         refuse_singular(call, design, solution)
-        return cls(
-            call=call, design=design, estimates=solution.coefficients, solution=solution, triangle=factor
-        )
+        estimates = refined(solution, design, design.frame.target, design.frame.weights)
+        return cls(call=call, design=design, estimates=estimates, solution=solution, triangle=factor)
 
     @cached_property
     def fitted_array(self) -> np.ndarray:
@@ -123,9 +122,7 @@ def refuse_singular(call: Call, design: Design, solution: Solution) -> None:
 
 def factor_design(design: Design) -> np.ndarray:
     """The triangle of the design beside its frame's response, less the offset, under its weights."""
-    frame = design.frame
-    target = frame.response if frame.offset is None else frame.response - frame.offset
-    return triangle(design.slabs(target), frame.weights, design.has_intercept)
+    return triangle(design.slabs(design.frame.target), design.frame.weights, design.has_intercept)
 
 
 def lm(

@@ -11,9 +11,12 @@ import numpy as np
 from scipy.linalg import lapack
 
 from rstep.errors import DataError
+from rstep.numerics.slabs import SlabMatrix
 
 TOLERANCE = 1e-7
 PANEL = 32
+# Extended precision is slow, so only problems up to this size are refined.
+REFINED_CELLS = 20_000
 # Sums of squares of larger numbers overflow.
 LARGEST = 1e150
 
@@ -148,3 +151,18 @@ class Solution:
 def solve(triangle: np.ndarray, tolerance: float = TOLERANCE) -> Solution:
     """The regression of the last column on the others. Any matrix with the right cross-products will do."""
     return Solution(*eliminate(np.array(triangle, order="F"), tolerance * column_norms(triangle[:, :-1])))
+
+
+def refined(solution: Solution, matrix: SlabMatrix, y: np.ndarray, weights: np.ndarray | None) -> np.ndarray:
+    """The coefficients; on a small, ill-conditioned problem, corrected once from extended-precision residuals."""
+    upper, kept = solution.upper, solution.kept
+    if (
+        matrix.height * matrix.width > REFINED_CELLS
+        or (np.abs(upper.diagonal()) > 0.01 * column_norms(upper)).all()
+    ):
+        return solution.coefficients
+    x, values = matrix.matrix()[:, kept].astype(np.longdouble), solution.coefficients.copy()
+    gradient = ((y - x @ values[kept]) * (1.0 if weights is None else weights)) @ x
+    values[kept] += back_substitute(upper, lapack.dtrtrs(upper, gradient.astype(float), trans=1)[0])
+    values.flags.writeable = False
+    return values

@@ -30,8 +30,9 @@ class Path:
         self.values.append(value)
 
     def columns(self) -> dict[str, list[Cell]]:
+        df = np.diff(self.residual_df)
         return {
-            "Df": [None, *np.diff(self.residual_df).tolist()],
+            "Df": [None, *(df if self.heading is None else np.abs(df)).tolist()],
             "Deviance": [None, *np.abs(np.diff(self.deviance)).tolist()],
             "Resid. Df": list(self.residual_df),
             "Resid. Dev": list(self.deviance),

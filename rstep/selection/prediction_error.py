@@ -24,13 +24,12 @@ DEFAULT_FOLDS = 10
 def press_values(scorer: LinearScorer) -> Callable[[Round], np.ndarray]:
     """A neighbour differs from the model by a few orthonormal directions, which shift residuals and leverages."""
     design, frame = scorer.design, scorer.design.frame
-    target = frame.response if frame.offset is None else frame.response - frame.offset
 
     def values(round: Round) -> np.ndarray:
         around = Neighbourhood(scorer.triangle, scorer.floors, round.columns, round.adds)
         directions = around.directions(round.drops)
         uses, total = directions.uses, np.zeros(len(round.rank))
-        for rows, slab in design.slabs(target):
+        for rows, slab in design.slabs(frame.target):
             if frame.weights is not None:
                 slab *= np.sqrt(frame.weights[rows, None])
             basis = slab[:, :-1] @ directions.loadings

@@ -244,8 +244,8 @@ def _search(
     if search.rows_differ:
         warn_of_common_rows(space.frame)
     chosen = search.current_fit()
+    path.criterion = header
     if function == "stepAIC":
-        path.criterion = header
         path.heading = (
             "Stepwise Model Path \nAnalysis of Deviance Table\n\n"
             f"Initial Model:\n{fit.terms.formula!r}\n\nFinal Model:\n{chosen.terms.formula!r}"

@@ -1,0 +1,40 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from rstep import dataset
+
+
+@pytest.fixture
+def mtcars():
+    return dataset("mtcars")
+
+
+@pytest.fixture
+def airquality():
+    return dataset("airquality")
+
+
+@pytest.fixture
+def surgical():
+    return dataset("surgical")
+
+
+@pytest.fixture
+def random_frame():
+    """Makes numeric columns u, v, x, z; factors a, b, c; positive weights w; and responses y, hit and count."""
+
+    def make(seed, rows=60):
+        rng = np.random.default_rng(seed)
+        frame = pd.DataFrame(rng.standard_normal((rows, 4)), columns=list("uvxz"))
+        for name, size in {"a": 2, "b": 3, "c": 4}.items():
+            frame[name] = rng.permutation([f"{name}{i % size}" for i in range(rows)])
+        signal = 0.8 * frame["x"] - 0.4 * frame["z"] + 0.7 * (frame["b"] == "b1")
+        return frame.assign(
+            w=rng.uniform(0.5, 2, rows),
+            y=signal + rng.standard_normal(rows),
+            hit=(signal + rng.logistic(size=rows) > 0).astype(int),
+            count=rng.poisson(np.exp(1 + signal / 2)),
+        )
+
+    return make

@@ -1,0 +1,191 @@
+"""Fits: their inputs, their independence from later changes, and their accuracy."""
+
+import pickle
+import subprocess
+import sys
+from fractions import Fraction
+
+import numpy as np
+import pandas as pd
+import patsy
+import polars
+import pytest
+from numpy.testing import assert_allclose
+
+import rstep
+from rstep import (
+    RStepWarning,
+    attach,
+    coef,
+    dataset,
+    detach,
+    fitted,
+    glm,
+    lm,
+    predict,
+    resid,
+    step,
+    summary,
+    update,
+)
+
+
+def test_importing_stays_light_and_shadows_no_builtin():
+    code = (
+        "import sys, builtins; from rstep import *; import rstep;"
+        "print([m for m in ('statsmodels', 'scipy.stats', 'numba', 'matplotlib') if m in sys.modules],"
+        "[name for name in rstep.__all__ if hasattr(builtins, name)])"
+    )
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "[] []\n"
+
+
+def test_every_kind_of_data_gives_the_same_fit(mtcars):
+    mtcars["kind"] = np.where(mtcars["am"] == 1, "manual", "auto")
+    expected = coef(lm("mpg ~ wt + kind", mtcars))
+    for data in (mtcars.to_dict("list"), polars.from_pandas(mtcars), mtcars.to_records()):
+        pd.testing.assert_series_equal(coef(lm("mpg ~ wt + kind", data)), expected)
+
+
+def test_subsets_by_mask_labels_and_positions_agree(mtcars):
+    mask = mtcars["cyl"] > 4
+    positions = np.flatnonzero(mask) + 1
+    expected = resid(lm("mpg ~ wt", mtcars[mask]))
+    for subset in (mask, mask.tolist(), mtcars.index[mask], "cyl > 4", "positions", "-which(cyl == 4)"):
+        pd.testing.assert_series_equal(resid(lm("mpg ~ wt", mtcars, subset=subset)), expected)
+    assert len(positions) == len(expected)
+
+
+@pytest.mark.parametrize(
+    ("ours", "in_patsy"),
+    [
+        ("C(cyl, Sum) + C(gear, Treatment(reference=5))", None),
+        ("C(cyl, Diff) + C(carb, Helmert)", None),
+        ("C(cyl, levels=[8, 4, 6]) + C(gear, Poly)", None),
+        ("standardize(wt) + center(hp) + np.power(qsec, 2)", None),
+        ("cr(hp, df=4) - 1", None),
+        ("I((wt > 3).astype('float')) + I(hp // 50) + I(qsec - qsec.mean())", None),
+        ("I(hp ** 2) + np.where((wt > 3) & ~(am == 1), 1, 0)", None),
+        ("mtcars['wt'] + mtcars.hp", "wt + hp"),
+    ],
+)
+def test_patsys_spelling_gives_patsys_columns(mtcars, ours, in_patsy):
+    assert_allclose(
+        rstep.model_matrix("~" + ours, mtcars), patsy.dmatrix(in_patsy or ours, mtcars), atol=1e-10
+    )
+
+
+def squared(x):
+    return x**2
+
+
+def test_the_callers_functions_and_variables(mtcars):
+    def log(x):
+        return x + shift
+
+    shift = 1
+    fit = lm("mpg ~ squared(wt) + log(hp) + I(qsec^shift)", mtcars)
+    assert_allclose(coef(fit), coef(lm("mpg ~ I(wt^2) + I(hp + 1) + qsec", mtcars)))
+    assert_allclose(predict(fit, mtcars.iloc[[4]]), fitted(fit).iloc[[4]])
+    assert [lm("mpg ~ poly(wt, degree)", mtcars).rank for degree in (1, 2)] == [2, 3]
+
+
+def test_weights_from_an_earlier_fit(mtcars):
+    first = lm("mpg ~ wt", mtcars)
+    expected = coef(lm("mpg ~ wt", mtcars, weights=1 / fitted(first) ** 2))
+    assert_allclose(coef(lm("mpg ~ wt", mtcars, weights="1/fitted(first)^2")), expected)
+    assert_allclose(coef(lm("mpg ~ wt", mtcars, weights="1/first$fitted.values^2")), expected)
+
+
+def test_update_reads_a_retyped_number_anew(mtcars):
+    degree = 1
+    fit = lm("mpg ~ poly(wt, degree)", mtcars)
+    degree = 3
+    assert update(fit, ". ~ poly(wt, degree)").rank == degree + 1
+
+
+def test_an_attached_frame_outlives_detach_in_the_fit(mtcars):
+    attach(mtcars)
+    fit = lm("mpg ~ wt")
+    detach(mtcars)
+    assert_allclose(coef(update(fit, ". ~ . + hp")), coef(lm("mpg ~ wt + hp", mtcars)))
+    with pytest.raises(rstep.FormulaError):
+        lm("mpg ~ wt")
+
+
+def test_the_call_names_what_the_line_names(mtcars):
+    alias = mtcars
+    assert repr(lm("mpg ~ wt", alias).call) == "lm(formula = mpg ~ wt, data = alias)"
+    assert repr(lm("mpg ~ wt", mtcars).call) == "lm(formula = mpg ~ wt, data = mtcars)"
+    assert repr(lm("mpg ~ wt", mtcars[mtcars["am"] == 1]).call) == "lm(formula = mpg ~ wt, data = data)"
+
+
+def test_fitting_changes_no_data_and_results_change_no_fit(airquality):
+    before = airquality.copy()
+    fit = lm("log(Ozone) ~ scale(Wind) + factor(Month)", airquality, weights="Temp")
+    text = repr(summary(fit))
+    for part in (fit.coefficients, fit.residuals, fit.fitted_values, fit.weights, fit.y, predict(fit), fit.x):
+        part.iloc[:] = 0
+        part.index.name = "changed"
+    with pytest.raises(AttributeError):
+        fit.coefficients = None
+    assert repr(summary(fit)) == text
+    assert fit.residuals.index.name is None
+    pd.testing.assert_frame_equal(airquality, before)
+
+
+@pytest.mark.parametrize("fitter", [lm, glm])
+def test_a_fit_pickles_with_its_transforms(mtcars, fitter):
+    text = "mpg ~ np.log(disp) + poly(wt, 2) + ns(hp, 2) + C(cyl, Sum) + cr(qsec, df=3) + squared(drat)"
+    fit = step(fitter(text, data=mtcars), k=0.1, trace=0)
+    copy = pickle.loads(pickle.dumps(fit))
+    assert repr(summary(copy)) == repr(summary(fit))
+    assert_allclose(predict(copy, mtcars.iloc[:4]), fitted(fit).iloc[:4])
+    assert update(copy, ". ~ . + am").rank == fit.rank + 1
+
+
+def test_new_data_needs_few_levels_and_no_categorical(mtcars):
+    iris = dataset("iris")
+    fit = lm("Petal.Width ~ relevel(Species, 'virginica') + I(Sepal.Width * as.numeric(Species))", iris)
+    assert_allclose(predict(fit, {"Species": "versicolor", "Sepal.Width": 3.2}), fitted(fit).loc[51])
+    assert_allclose(predict(fit, iris.loc[51]), fitted(fit).loc[51])
+
+
+def test_an_undetermined_prediction_warns(mtcars):
+    fit = lm("mpg ~ wt + twice", mtcars.assign(twice=2 * mtcars["wt"]))
+    assert len(predict(fit, {"wt": [3], "twice": [6]})) == 1
+    with pytest.warns(RStepWarning, match="1 of these rows, such as row 2"):
+        predict(fit, {"wt": [3, 3], "twice": [6, 7]})
+
+
+def test_a_tall_fit_spans_several_slabs(random_frame):
+    data = random_frame(3, rows=20_011)
+    data.loc[:9000, "w"] = 0
+    fit = lm("y ~ (x + z + b + c)^2", data, weights="w", offset="u")
+    roots = np.sqrt(data["w"].to_numpy())
+    expected = np.linalg.lstsq(fit.x.to_numpy() * roots[:, None], (data["y"] - data["u"]) * roots, rcond=None)
+    assert_allclose(coef(fit), expected[0], atol=1e-12)
+    assert_allclose([fit.deviance, resid(fit) ** 2 @ data["w"]], expected[1][0])
+
+
+def exact_least_squares(x, y):
+    rows = [[Fraction(value) for value in row] for row in np.column_stack([x, y]).tolist()]
+    system = np.array(rows, dtype=object)[:, :-1].T @ np.array(rows, dtype=object)
+    for i in range(len(system)):
+        system[i] /= system[i, i]
+        for j in set(range(len(system))) - {i}:
+            system[j] -= system[j, i] * system[i]
+    return system[:, -1].astype(float)
+
+
+def test_ill_conditioned_fits_agree_with_exact_arithmetic():
+    longley = lm("Employed ~ .", dataset("longley"))
+    assert_allclose(coef(longley), exact_least_squares(longley.x, longley.y), rtol=1e-12)
+    x = np.linspace(-9, -3, 80)
+    data = pd.DataFrame({"x": x, "y": np.tanh(x + 6) + np.random.default_rng(0).normal(0, 0.01, 80)})
+    curve = lm("y ~ poly(x, 10, raw = TRUE)", data, tol=1e-10)
+    assert_allclose(coef(curve), exact_least_squares(curve.x, curve.y), rtol=1e-6)
+
+
+def test_a_perfect_fit_warns():
+    with pytest.warns(RStepWarning, match="essentially perfect"):
+        summary(lm("y ~ x", {"x": range(10), "y": [0.3 * i + 1 for i in range(10)]}))

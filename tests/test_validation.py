@@ -1,0 +1,156 @@
+"""Cross-validation against refits on the training rows."""
+
+from itertools import combinations
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+from rstep import (
+    ArgumentError,
+    DataError,
+    ModelError,
+    RStepWarning,
+    binomial,
+    cv,
+    formula,
+    glm,
+    lm,
+    predict,
+    press,
+    runif,
+    sample,
+    set_seed,
+    step,
+    update,
+)
+
+
+def by_refits(data, sets, fit_on, response="y", weights=None):
+    losses = []
+    for rows in map(list, sets):
+        fit, test = fit_on(data.drop(index=data.index[rows])), data.iloc[rows]
+        losses += list(
+            (test[response] - predict(fit, test, type="response")) ** 2 * (test[weights] if weights else 1)
+        )
+    return np.mean(losses)
+
+
+def sets_of(folds):
+    return [np.flatnonzero(folds == fold) for fold in np.unique(folds)]
+
+
+FORMULAS = [
+    "y ~ x + b",
+    "y ~ poly(x, 3) + offset(z)",
+    "y ~ ns(x, 4) + a",
+    "y ~ scale(x):z",
+    "y ~ I(scale(x)^2)",
+    "y ~ 0",
+]
+
+
+@pytest.mark.parametrize("text", FORMULAS)
+@pytest.mark.parametrize("size", [1, 2, 14])
+def test_folds_equal_refits_that_learn_their_own_transforms(random_frame, text, size):
+    data = random_frame(size, 41)
+    folds = np.arange(41) // size
+    expected = by_refits(data, sets_of(folds), lambda train: lm(text, train, weights="w"), weights="w")
+    assert cv(lm(text, data, weights="w"), folds=folds).value == pytest.approx(expected)
+
+
+def test_leave_one_out_is_press_over_n(surgical):
+    fit = lm("log(Y) ~ X1 + X2 + X3", surgical)
+    assert cv(fit).value == pytest.approx(press(fit) / 54)
+
+
+def test_leave_m_out_takes_every_set(random_frame):
+    data = random_frame(1, 10)
+    expected = by_refits(data, combinations(range(10), 3), lambda train: lm("y ~ x", train))
+    assert cv(lm("y ~ x", data), m=3).value == pytest.approx(expected)
+    assert cv(lm("y ~ x", data), m=3, repeats=5000, seed=1).value == pytest.approx(expected, rel=0.05)
+
+
+def test_k_folds_are_rs_and_repeats_continue_the_stream(random_frame):
+    fit = lm("y ~ x + b", random_frame(2))
+    set_seed(4)
+    values = [cv(fit, folds=sample(np.resize(np.arange(1, 8), 60))).value for _ in range(2)]
+    set_seed(4)
+    assert cv(fit, K=7, repeats=2).value == pytest.approx(np.mean(values))
+    set_seed(1)
+    assert cv(fit, K=7, seed=4).value == pytest.approx(values[0])
+    assert runif(1)[0] == pytest.approx(0.2655086631421)
+
+
+def test_hold_out_sets(random_frame):
+    data = random_frame(3)
+    mask = np.arange(60) >= 45
+    expected = by_refits(data, [range(45, 60)], lambda train: lm("y ~ ns(x, 3)", train))
+    for holdout in (mask, data.index[mask]):
+        assert cv(lm("y ~ ns(x, 3)", data), holdout=holdout).value == pytest.approx(expected)
+    assert cv(lm("y ~ ns(x, 3)", data[~mask]), holdout=data[mask]).value == pytest.approx(expected)
+    assert len(cv(lm("y ~ x", data), holdout=0.25, seed=1).losses) == 15
+
+
+def test_a_glm_with_its_own_cost(random_frame):
+    data, folds = random_frame(4, 100), np.arange(100) % 5
+    fit = glm("hit ~ x + b", binomial, data)
+    expected = by_refits(data, sets_of(folds), lambda train: glm("hit ~ x + b", binomial, train), "hit")
+    assert cv(fit, folds=folds).value == pytest.approx(expected)
+    assert set(cv(fit, folds=folds, cost=lambda y, p: abs(y - p) > 0.5).losses["fit"]) == {0, 1}
+
+
+def test_candidates_share_folds_and_print_a_comparison(random_frame):
+    data = random_frame(5)
+    small, large = lm("y ~ u", data), lm("y ~ x + z", data)
+    result = cv([small, large], K=5, seed=1)
+    assert_allclose(result.table["CV"], [cv(each, K=5, seed=1).value for each in (small, large)])
+    gaps = result.losses["small"] - result.losses["large"]
+    assert result.table.loc["small", "SE diff"] == pytest.approx(gaps.std() / np.sqrt(60))
+    assert result.best is large
+    assert repr(result).splitlines()[-1].split()[::5] == ["large", "*"]
+
+
+def test_a_selection_is_redone_in_each_fold(random_frame):
+    data, folds, scope = random_frame(6), np.arange(60) % 4, "~ x + u + ns(v, 2) + ns(z, 3) + c"
+    expected = by_refits(data, sets_of(folds), lambda train: step(lm("y ~ 1", train), scope, trace=0, k=1))
+    result = cv(lm("y ~ 1", data), folds=folds, select="step", scope=scope, k=1)
+    assert result.value == pytest.approx(expected)
+    assert result.chosen["x"] == 1
+    assert formula(result.best) == formula(step(lm("y ~ 1", data), scope, trace=0, k=1))
+
+
+def test_a_selection_cannot_reach_the_held_out_rows(random_frame):
+    with pytest.raises(ModelError, match="select must return"):
+        cv(lm("y ~ x + u", random_frame(0)), K=3, select=lambda fit: update(fit, ". ~ x"))
+
+
+def test_the_score_of_a_chosen_model_is_flagged(surgical):
+    with pytest.warns(RStepWarning, match="optimistic"):
+        cv(step(lm("log(Y) ~ .", surgical), trace=0))
+
+
+@pytest.mark.parametrize("settings", [{}, {"K": 4, "seed": 1}, {"m": 2}])
+@pytest.mark.parametrize("fitter", [lm, glm])
+def test_unpredictable_rows_and_levels_are_named(mtcars, fitter, settings):
+    with pytest.raises(DataError, match=r"level '[68]' of factor\(carb\) is missing from a training fold"):
+        cv(fitter("mpg ~ factor(carb)", data=mtcars), **settings)
+    with pytest.raises(DataError, match="row Maserati Bora has leverage 1"):
+        cv(fitter("mpg ~ wt + pmax(hp - 300, 0)", data=mtcars), **settings)
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"K": 5, "m": 2}, "only one of"),
+        ({"K": 1}, "from 2 to 32"),
+        ({"seed": 1}, "only to random splits"),
+        ({"m": 16}, "pass repeats="),
+        ({"holdout": [1, 2]}, "mask"),
+        ({"k": 5}, "no argument 'k'"),
+        ({"cost": lambda y, p: 0.0}, "one loss for each row"),
+    ],
+)
+def test_bad_settings(mtcars, settings, message):
+    with pytest.raises(ArgumentError, match=message):
+        cv(lm("mpg ~ wt", mtcars), **settings)
