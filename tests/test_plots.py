@@ -239,6 +239,29 @@ def test_paths_and_cross_validation():
     assert_allclose([np.ptp(bar[:, 1]) / 2 for bar in ax.collections[0].get_segments()], result.table["SE"])
 
 
+def test_the_table_of_subsets_is_leaps():
+    ax = r.plot(r.regsubsets("mpg ~ .", mtcars))
+    assert texts(ax.get_yticklabels()) == ["-34", "-37", "-38", "-40", "-43", "-45", "-46", "-47"]
+    top = np.array(texts(ax.get_xticklabels()))[ax.images[0].get_array()[-1, :, 3] > 0]
+    assert top.tolist() == ["(Intercept)", "wt", "qsec", "am"]
+    ax = r.plot(r.regsubsets("mpg ~ .", mtcars), scale="adjr2")
+    assert texts(ax.get_yticklabels())[::7] == ["0.74", "0.84"]
+
+
+def test_criteria_against_size():
+    table = r.all_subsets("mpg ~ wt + hp + qsec + am", mtcars)
+    cp, adjusted = r.plot(table, ["Cp", "adjr2"])
+    assert_allclose(dots(cp)[:-1], table.table[["p", "Cp"]])
+    assert_allclose(intercept_and_slope(cp.lines[-1]), [0, 1], atol=1e-9)
+    assert dots(adjusted)[-1, 1] == table.table["adjR2"].max()
+    assert_allclose(adjusted.lines[0].get_ydata()[1:], table.table.groupby("p")["adjR2"].max())
+    best = r.summary(r.regsubsets("mpg ~ wt + hp + qsec + am", mtcars))
+    assert_allclose(dots(r.plot(best))[-1], dots(cp)[-1])
+    assert_allclose(
+        dots(r.plot(r.leaps(mtcars[["wt", "hp", "qsec", "am"]], mtcars["mpg"])))[-1], dots(cp)[-1]
+    )
+
+
 @pytest.mark.parametrize("view", [None, (0, 0.5)])
 def test_a_thinned_cloud_looks_like_the_whole(monkeypatch, view):
     x, y = np.random.default_rng(1).standard_normal((2, 60_000))
