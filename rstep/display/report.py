@@ -8,12 +8,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from rstep.display import export
 from rstep.display.statistics import Columns, anova_text
 from rstep.errors import did_you_mean
 
 
 class Report:
     """Subclasses write `__repr__`, and offer their main table, if they have one, as `.table`."""
+
+    to_markdown = export.to_markdown
+    to_latex = export.to_latex
+    to_html = export.to_html
 
     def _repr_html_(self) -> str:
         # Notebooks wrap plain text, which would break the columns; "$" must not start mathematics.

@@ -15,6 +15,7 @@ from rstep.formula.terms import Formula
 from rstep.generics import plot
 from rstep.models.accessors import require, update
 from rstep.models.linear import LinearFit, lm
+from rstep.models.ridge import grid_of
 
 SPLINE_POINTS = 100
 # Powers are taken this many at a time, which keeps a slab's transformed responses in the cache.
@@ -104,14 +105,6 @@ def _interpolated(x: np.ndarray, y: np.ndarray) -> BoxCox:
         return BoxCox(grid, make_interp_spline(x, y, k=len(x) - 1)(grid))
     ends = [[(3, 6 * np.polyfit(x[end] - x[end][0], y[end], 3)[0])] for end in (slice(4), slice(-4, None))]
     return BoxCox(grid, make_interp_spline(x, y, bc_type=tuple(ends))(grid))
-
-
-def grid_of(lambda_: Any) -> np.ndarray:
-    """`lambda_` as a vector of finite numbers."""
-    values = np.array(lambda_, ndmin=1)
-    if values.dtype.kind not in "fiu" or values.ndim > 1 or not len(values) or not np.isfinite(values).all():
-        raise ArgumentError("lambda_ must be a number or a list of finite numbers")
-    return values.astype(float)
 
 
 def boxcox(

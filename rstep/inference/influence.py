@@ -11,7 +11,6 @@ import pandas as pd
 from rstep.arguments import choose, number
 from rstep.display.numbers import EPSILON
 from rstep.errors import ArgumentError, warn
-from rstep.generics import residuals
 from rstep.inference.coefficients import standard_errors
 from rstep.models.accessors import require
 from rstep.models.linear import LikelihoodFit, LinearFit
@@ -33,21 +32,25 @@ class Influence:
     @cached_property
     def weights(self) -> np.ndarray | None:
         """The weights of the least-squares solution: for a glm, the working ones."""
-        weights = self.fit.frame.weights if self.is_linear else self.fit.weights.to_numpy()
+        weights = self.fit.frame.weights if self.is_linear else self.fit.iterate.weights
         return None if weights is None else weights[self.used]
-
-    def _glm_residuals(self, kind: str) -> np.ndarray:
-        values, rows = residuals(self.fit, kind).to_numpy(), self.fit.frame.rows
-        return (values if len(values) == len(self.fit.frame) else values[rows.complete])[self.used]
 
     @cached_property
     def deviance(self) -> np.ndarray:
         """Deviance residuals: for an lm, the weighted ones."""
-        return self.fit.weighted_residuals[self.used] if self.is_linear else self._glm_residuals("deviance")
+        return (self.fit.weighted_residuals if self.is_linear else self.fit.residuals_of("deviance"))[
+            self.used
+        ]
 
     @cached_property
     def pearson(self) -> np.ndarray:
-        return self.deviance if self.is_linear else self._glm_residuals("pearson")
+        return self.deviance if self.is_linear else self.fit.residuals_of("pearson")[self.used]
+
+    @property
+    def scores(self) -> np.ndarray:
+        """Weights times working residuals: each row's part in the estimating equations, per unit of x."""
+        values = self.fit.residual_array[self.used]
+        return values if self.weights is None else values * self.weights
 
     @cached_property
     def hat(self) -> np.ndarray:
@@ -84,6 +87,11 @@ class Influence:
     def standardized(self, values: np.ndarray, dispersion: float | None = None) -> np.ndarray:
         return values * np.sqrt(self.inflation / (self.fit.dispersion if dispersion is None else dispersion))
 
+    @property
+    def overall_sigma(self) -> float:
+        """`sigma` for a row that has no part in the fit."""
+        return math.sqrt(self.fit.deviance / self.fit.df_residual) if self.fit.df_residual else math.nan
+
     @cached_property
     @np.errstate(all="ignore")
     def studentized(self) -> np.ndarray:
@@ -92,11 +100,7 @@ class Influence:
         values = np.sign(self.deviance) * np.sqrt(
             self.deviance**2 + self.hat * self.inflation * self.pearson**2
         )
-        return values if self.has_fixed_dispersion else values / self.sigma
-
-    @property
-    def has_fixed_dispersion(self) -> bool:
-        return not self.is_linear and self.fit.family.family in ("binomial", "poisson")
+        return values / self.sigma if self.fit.family.has_dispersion else values
 
     @np.errstate(all="ignore")
     def cooks(self, dispersion: float | None = None) -> np.ndarray:
@@ -292,11 +296,10 @@ def lm_influence(model: Any, do_coef: bool = True) -> BasicInfluence:
     14.1
     """
     found = Influence("lm_influence", model)
-    overall = math.sqrt(model.deviance / model.df_residual) if model.df_residual else math.nan
     return BasicInfluence(
         found.labelled(found.hat, fill=0.0),
         found.labelled(found.coefficient_changes(scaled=False), found.names, fill=0.0) if do_coef else None,
-        found.labelled(found.sigma, fill=overall),
+        found.labelled(found.sigma, fill=found.overall_sigma),
         found.labelled(found.deviance.copy()),
         found.labelled(found.pearson.copy()),
     )

@@ -45,3 +45,37 @@ boxcox(lm(dist ~ speed - 1, data = cars), c(-1, 0.01, 0.5, 2), plotit = FALSE, i
 boxcox(lm(dist ~ speed, data = cars), c(0, 0.5, 2), plotit = FALSE, interp = TRUE)$y
 boxcox(lm(Ozone ~ Wind + I(2 * Wind), data = airquality), c(0, 0.5), plotit = FALSE, interp = TRUE)$x
 boxcox(lm(Ozone ~ Wind + I(2 * Wind), data = airquality), plotit = FALSE)$y
+## logistic regression
+fit <- glm(case ~ spontaneous + induced, family = binomial, data = infert, subset = age > 36)
+hatvalues(fit)
+rstandard(fit)
+rstandard(fit, type = "pearson")
+rstudent(fit)
+cooks.distance(fit)
+dfbeta(fit)
+influence.measures(fit)
+outlierTest(fit)
+## a glm with a dispersion, weights and missing rows
+fit <- glm(Ozone ~ Wind + Solar.R, family = Gamma(link = "log"), data = airquality, subset = Month == 5, weights = Temp, na.action = "na.exclude")
+rstandard(fit)
+rstudent(fit)
+cooks.distance(fit)
+cooks.distance(fit, dispersion = 2)
+covratio(fit)
+dfbetas(fit)
+## grouped binomial data
+fit <- glm(cbind(ncases, ncontrols) ~ agegp, family = quasibinomial, data = esoph)
+rstudent(fit)
+cooks.distance(fit)
+## outlier tests
+fit <- lm(Ozone ~ Wind + Temp, data = airquality)
+outlierTest(fit)
+outlierTest(fit, cutoff = 1.2)
+outlierTest(fit, cutoff = 1000, n.max = 5)
+outlierTest(fit, cutoff = 1000, n.max = 5, order = FALSE)
+outlierTest(fit, cutoff = 1e-6)
+outlierTest(fit)$bonf.p
+outlierTest(lm(mpg ~ wt + factor(carb), data = mtcars))
+outlierTest(lm(mpg ~ wt + factor(carb), data = mtcars))$bonf.p
+outlierTest(lm(dist ~ speed, data = cars, weights = 1/speed))
+outlierTest(glm(carb ~ wt * factor(am), family = quasipoisson, data = mtcars))

@@ -1,0 +1,140 @@
+"""R's report of a single test."""
+
+import math
+import textwrap
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rstep.display.numbers import format_number, format_numbers, format_p_values
+from rstep.display.options import settings
+from rstep.display.report import Report
+from rstep.display.tables import vector_text
+from rstep.errors import DataError
+from rstep.formula.values import NotNumbers, from_python, numbers
+from rstep.inference.diagnostics.spelling import Arguments
+from rstep.models.fit import abbreviated
+
+SIDES = {"two.sided": "not equal to", "less": "less than", "greater": "greater than"}
+
+
+class NamedNumber(float):
+    """A number with the `name` that R prints above it."""
+
+    name: str
+
+    @classmethod
+    def of(cls, name: str, value: float) -> "NamedNumber":
+        number = cls(value)
+        number.name = name
+        return number
+
+    @property
+    def index(self) -> list[str]:
+        return [self.name]
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class HypothesisTest(Report):
+    """R's `htest`. `data` is the text of the `data:` line, or the arguments to name there."""
+
+    method: str
+    statistic: NamedNumber
+    p_value: float
+    data: str | tuple[Arguments, tuple[str, ...]]
+    parameter: NamedNumber | None = None
+    alternative: str | None = None
+    null_value: NamedNumber | None = None
+    estimates: dict[str, float] = field(default_factory=dict)
+    bounds: tuple[float, float] | None = None
+    conf_level: float | None = None
+    stderr: float | None = None
+
+    description = "a test"
+
+    @property
+    def data_name(self) -> str:
+        return self.data if isinstance(self.data, str) else " and ".join(map(self.data[0].text, self.data[1]))
+
+    @property
+    def estimate(self) -> pd.Series | None:
+        return pd.Series(self.estimates) if self.estimates else None
+
+    @property
+    def conf_int(self) -> np.ndarray | None:
+        return None if self.bounds is None else np.array(self.bounds)
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """One row, with broom's columns."""
+        values = list(self.estimates.values())
+        row: dict[str, Any] = {"estimate": values[0]} if values else {}
+        if len(values) == 2:
+            row = {"estimate": values[0] - values[1], "estimate1": values[0], "estimate2": values[1]}
+        row |= {"statistic": self.statistic, "p.value": self.p_value, "parameter": self.parameter}
+        row |= dict(zip(("conf.low", "conf.high"), self.bounds or (), strict=False))
+        row |= {"method": self.method, "alternative": self.alternative}
+        return pd.DataFrame({name: [value] for name, value in row.items() if value is not None}, [1])
+
+    def __getattr__(self, name: str) -> Any:
+        return abbreviated(self, name, ("statistic", "parameter", "p_value", "conf_int", "estimate"))
+
+    def __repr__(self) -> str:
+        parts = [
+            f"{each.name} = {format_number(each, max(1, settings.digits - 2))}"
+            for each in (self.statistic, self.parameter)
+            if each is not None
+        ]
+        tail = None if math.isnan(self.p_value) else self.p_value
+        (p_value,) = format_p_values([tail], max(1, settings.digits - 3))
+        parts.append(f"p-value {p_value}" if p_value.startswith("<") else f"p-value = {p_value}")
+        lines = ["", *(f"\t{line}" for line in _wrapped(self.method)), "", f"data:  {self.data_name}"]
+        lines += _wrapped(", ".join(parts))
+        if self.alternative and self.null_value is not None:
+            claim = f"{SIDES[self.alternative]} {format_number(self.null_value)}"
+            lines.append(f"alternative hypothesis: true {self.null_value.name} is {claim}")
+        elif self.alternative:
+            lines.append(f"alternative hypothesis: {self.alternative}")
+        if self.bounds and self.conf_level:
+            lines.append(f"{format_number(100 * self.conf_level)} percent confidence interval:")
+            lines.append(" " + " ".join(format_numbers(self.bounds)))
+        if self.estimates:
+            cells = format_numbers(list(self.estimates.values()))
+            lines += ["sample estimates:", vector_text(list(self.estimates), cells)]
+        return "\n".join([*lines, ""])
+
+
+def _wrapped(text: str) -> list[str]:
+    width = math.floor(0.9 * settings.width) - 1
+    return textwrap.wrap(text, width, break_long_words=False, break_on_hyphens=False)
+
+
+def sample_of(name: str, values: Any) -> np.ndarray:
+    """A vector of numbers, NaN where missing. It may share memory with `values`."""
+    if not isinstance(values, list | tuple | range) and not hasattr(values, "__array__"):
+        kind = getattr(type(values), "description", f"a {type(values).__name__}")
+        raise DataError(f"{name} must be a vector of numbers, not {kind}")
+    try:
+        vector = numbers(from_python(values))
+    except NotNumbers as error:
+        raise DataError(
+            error.about(name, getattr(values, "axes", [pd.RangeIndex(1, len(values) + 1)])[0])
+        ) from None
+    if vector.ndim > 1:
+        raise DataError(f"{name} must be one vector, but has {vector.shape[1]} columns")
+    if np.isinf(vector).any():
+        raise DataError(f"{name} has an infinite value")
+    return vector
+
+
+def sided(alternative: str, below: float, above: float) -> float:
+    """The p-value, from the probabilities of a statistic at most, and at least, the observed one."""
+    return float(
+        below
+        if alternative == "less"
+        else above
+        if alternative == "greater"
+        else min(2 * min(below, above), 1)
+    )
