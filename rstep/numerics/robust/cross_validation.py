@@ -1,6 +1,7 @@
 """Trimmed cross-validation of MM fits over many subsets of one design."""
 
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 
@@ -26,11 +27,18 @@ QUICK = ((48, 2), (16, 3), (6, 6), (2, 1000))
 
 
 @dataclass(frozen=True)
-class Fold:
-    """One training set. Nothing here depends on the rows held out."""
+class Split:
+    x: np.ndarray  # (q, n)
+    y: np.ndarray  # (n,)
+    held_out: np.ndarray  # (n,), a mask
 
-    training: np.ndarray
-    held_out: np.ndarray
+
+@dataclass(frozen=True)
+class Fold:
+    """A split with what all its fits share, none of which depends on the rows held out."""
+
+    split: Split
+    training: np.ndarray  # positions, shuffled
     tuning: Tuning
     starts: np.ndarray  # (k, training rows): weights from which every subset starts
 
@@ -52,12 +60,12 @@ class Scores:
     unconverged: np.ndarray
 
 
-def prepare_fold(x: np.ndarray, y: np.ndarray, held_out: np.ndarray, stop: np.ndarray) -> Fold:
-    """The fold that holds out the rows in the mask, with starts from thorough fits of nested models."""
+def prepare_fold(split: Split, stop: np.ndarray) -> Fold:
+    """Finds starts for all subsets by thorough fits of a small model and of the full one."""
     from rstep.numerics.robust.search_kernels import s_estimate, workspace
 
-    training = np.random.default_rng(DEFAULT_SEED).permutation(np.flatnonzero(~held_out))
-    x, y = x.take(training, axis=1), y[training]
+    training = np.random.default_rng(DEFAULT_SEED).permutation(np.flatnonzero(~split.held_out))
+    x, y = split.x.take(training, axis=1), split.y[training]
     q, n = x.shape
     tuning, rounds = TUNING.for_response(y), search_rounds(n, q, *THOROUGH)
     space, state = workspace(q, n, n, rounds[0, 0]), random_state(DEFAULT_SEED)
@@ -66,20 +74,19 @@ def prepare_fold(x: np.ndarray, y: np.ndarray, held_out: np.ndarray, stop: np.nd
     for size in sorted({min(q, 3), q}):
         s_estimate(x, y, np.arange(q) < size, np.array(starts), rounds, tuning, state, space, stop)
         starts.append(space.weights.copy())
-    return Fold(training, np.flatnonzero(held_out), tuning, np.array(starts))
+    return Fold(split, training, tuning, np.array(starts))
 
 
-def fit_fold(
-    x: np.ndarray, y: np.ndarray, fold: Fold, subsets: np.ndarray, key: int, stop: np.ndarray
-) -> FoldFits:
+def fit_fold(fold: Fold, subsets: np.ndarray, key: int, stop: np.ndarray) -> FoldFits:
     """MM fits of `subsets` (m, q) on one fold. `key` picks the random starts."""
     from rstep.numerics.robust.search_kernels import predict_held_out, workspace
 
+    x, y, held_out = fold.split.x, fold.split.y, np.flatnonzero(fold.split.held_out)
     m, q, n = len(subsets), len(x), len(fold.training)
     rounds = search_rounds(n, q, *QUICK)
-    fits = FoldFits(np.zeros((m, len(fold.held_out))), np.zeros(m), np.zeros(m, dtype=np.int64))
+    fits = FoldFits(np.zeros((m, len(held_out))), np.zeros(m), np.zeros(m, dtype=np.int64))
     predict_held_out(
-        x.take(np.concatenate([fold.training, fold.held_out]), axis=1),
+        x.take(np.concatenate([fold.training, held_out]), axis=1),
         y[fold.training],
         subsets,
         np.vstack([fold.starts, *[fold.starts[-1]] * NEIGHBOURS]),
@@ -96,33 +103,26 @@ def fit_fold(
     return fits
 
 
-def cross_validate(
-    x: np.ndarray, y: np.ndarray, subsets: np.ndarray, splits: np.ndarray, trim: float
-) -> Scores:
-    """Score `subsets` (m, q) of the columns `x` (q, n). `splits` (repeats, n) gives each row's fold.
+def cross_validate(splits: list[Split], repeats: int, subsets: np.ndarray, trim: float) -> Scores:
+    """Score `subsets` (m, q) of the columns. The `splits` of each repeat together hold out every row once.
 
     Subsets that follow one another share starts, so they should be alike.
     """
-    count = splits.max() + 1
-    masks = [split == k for split in splits for k in range(count)]
-    folds = run_threads(lambda mask, stop: prepare_fold(x, y, mask, stop), masks, "Preparing folds")
+    count, n = len(splits) // repeats, len(splits[0].y)
+    folds = run_threads(prepare_fold, splits, "Preparing folds")
 
     def score(task: tuple[int, int], stop: np.ndarray) -> np.ndarray:
         repeat, first = task
         some = subsets[first : first + SUBSETS_PER_TASK]
-        losses, statuses = np.empty((len(some), len(y))), []
+        losses, statuses = np.empty((len(some), n)), []
         for fold in folds[repeat * count : (repeat + 1) * count]:
-            fits = fit_fold(x, y, fold, some, first, stop)
-            errors = y[fold.held_out] - fits.predictions
-            losses[:, fold.held_out] = np.where(np.abs(errors) > fold.tuning.floor, errors**2, 0)
+            fits, held_out = fit_fold(fold, some, first, stop), fold.split.held_out
+            errors = fold.split.y[held_out] - fits.predictions
+            losses[:, held_out] = np.where(np.abs(errors) > fold.tuning.floor, errors**2, 0)
             statuses.append(fits.statuses)
         tallies = [np.equal(statuses, status).sum(axis=0) for status in (EXACT, UNCONVERGED)]
         return np.array([*trimmed_mean(losses, trim), *tallies])
 
-    tasks = [
-        (repeat, first) for repeat in range(len(splits)) for first in range(0, len(subsets), SUBSETS_PER_TASK)
-    ]
-    totals = np.hstack(run_threads(score, tasks, "Cross-validating")).reshape(4, len(splits), -1).sum(axis=1)
-    return Scores(
-        totals[0] / len(splits), totals[1] / len(splits), totals[2].astype(int), totals[3].astype(int)
-    )
+    tasks = list(product(range(repeats), range(0, len(subsets), SUBSETS_PER_TASK)))
+    totals = np.hstack(run_threads(score, tasks, "Cross-validating")).reshape(4, repeats, -1).sum(axis=1)
+    return Scores(totals[0] / repeats, totals[1] / repeats, totals[2].astype(int), totals[3].astype(int))

@@ -69,7 +69,7 @@ def backward(matrix: np.ndarray, n: int, blocks: Sequence[np.ndarray], margins: 
     sizes, active, moves = np.array([len(block) for block in blocks]), np.ones(len(blocks), dtype=bool), []
     while active.any():
         free = np.flatnonzero(active & ~margins[:, active].any(axis=1))
-        gains = _gains(state, state[q], [blocks[term] for term in free])
+        gains = _gains(state, state[q], [blocks[term] for term in free.tolist()])
         f, p, order = _tests(gains, sizes[free], -state[q, q], n - 1 - sizes[active].sum())
         term = int(free[order[0]])
         moves.append(Move(term, sizes[term], f[order[0]], p[order[0]]))
@@ -90,7 +90,7 @@ def forward(matrix: np.ndarray, n: int, blocks: Sequence[np.ndarray], margins: n
         free = np.flatnonzero(~active & new & (df_residual > 0) & ~margins[~active].any(axis=0))
         if not len(free):
             return moves
-        gains = _gains(matrix, matrix[q], [blocks[term] for term in free])
+        gains = _gains(matrix, matrix[q], [blocks[term] for term in free.tolist()])
         f, p, order = _tests(gains, sizes[free], matrix[q, q] - gains, df_residual[free])
         term = int(free[order[-1]])
         moves.append(Move(term, sizes[term], f[order[-1]], p[order[-1]]))

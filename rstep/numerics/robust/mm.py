@@ -71,7 +71,8 @@ def mm_until(stop: np.ndarray, x: np.ndarray, y: np.ndarray, tuning: Tuning, sea
     back = space.back[:p]
     beta = s_coefficients = space.betas[0, :p] @ back
     status, iterations = EXACT if s_status == EXACT else UNCONVERGED, 0
-    while status == UNCONVERGED and iterations < tuning.m_steps and not stop[0]:
+    # robustbase's limit counts the start as an iteration.
+    while status == UNCONVERGED and iterations + 1 < tuning.m_steps and not stop[0]:
         moved = m_step(response, p, tuning.psi * scale, space)
         previous, beta = beta, space.betas[0, :p] @ back
         iterations += 1
@@ -85,7 +86,7 @@ def mm_until(stop: np.ndarray, x: np.ndarray, y: np.ndarray, tuning: Tuning, sea
     return MMEstimate(beta, residuals, scale, s_coefficients, s_status, status, iterations, tuning, back)
 
 
-def _closeness(residuals: np.ndarray, cutoff: float) -> np.ndarray:
+def closeness(residuals: np.ndarray, cutoff: float) -> np.ndarray:
     """t = 1 - (r / cutoff)², and 0 beyond the cutoff. The bisquare's weight is t², its loss 1 - t³."""
     return 1 - np.minimum(np.abs(residuals) / cutoff, 1) ** 2
 
@@ -93,7 +94,7 @@ def _closeness(residuals: np.ndarray, cutoff: float) -> np.ndarray:
 def robustness_weights(fit: MMEstimate) -> np.ndarray:
     if fit.status == EXACT:
         return (fit.residuals == 0).astype(float)
-    return _closeness(fit.residuals, fit.tuning.psi * fit.scale) ** 2
+    return closeness(fit.residuals, fit.tuning.psi * fit.scale) ** 2
 
 
 def mm_covariance(x: np.ndarray, y: np.ndarray, fit: MMEstimate) -> np.ndarray:
@@ -102,9 +103,9 @@ def mm_covariance(x: np.ndarray, y: np.ndarray, fit: MMEstimate) -> np.ndarray:
     It is (p, p), for the basis fit.back @ x, and NaN if the rows kept do not determine the fit.
     """
     z, n = fit.back @ x, len(y)
-    near = _closeness(fit.residuals, fit.tuning.psi * fit.scale)
+    near = closeness(fit.residuals, fit.tuning.psi * fit.scale)
     psi, slope = fit.residuals * near**2, near * (5 * near - 4)
-    s_near = _closeness(y - fit.s_coefficients @ x, fit.tuning.chi * fit.scale)
+    s_near = closeness(y - fit.s_coefficients @ x, fit.tuning.chi * fit.scale)
     loss, loss_slope = 1 - s_near**3, 6 * s_near**2 * (1 - s_near)
     curvature = (z * slope) @ z.T
     if np.linalg.cond(curvature) > 1e13:

@@ -7,7 +7,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-from rstep.numerics.robust.tuning import Tuning, damping, random_state
+from rstep.numerics.robust.tuning import Basis, Tuning, random_state
 from rstep.progress import progress
 
 CELLS_PER_BATCH = 2**16
@@ -21,21 +21,24 @@ class ResistantEstimate:
     singular: int
 
 
+def default_samples(n: int, p: int, all_if_few: bool = True) -> int | None:
+    """MASS's number of random sets of rows; None if there are few enough to try all."""
+    return None if all_if_few and math.comb(n, p) < 5000 else min(500 * p, 3000)
+
+
 def resistant_regression(
-    x: np.ndarray, y: np.ndarray, kept: int, trimmed: bool, adjust: bool, samples: int | None, seed: int
+    basis: Basis, y: np.ndarray, kept: int, trimmed: bool, adjust: bool, samples: int | None, seed: int
 ) -> ResistantEstimate:
     """Minimize the `kept`-th smallest squared residual or, if `trimmed`, the sum up to it.
 
-    Tries `samples` random sets of rows, or all sets for None. With `adjust`, x[0] of the columns
-    `x` (q, n) is the intercept, and every trial fit gets its best one.
+    Tries `samples` random sets of rows, or all sets for None. With `adjust`, the first column is the
+    intercept, and every trial fit gets its best one.
     """
     from rstep.numerics.robust.resistant_kernels import score_sorted
-    from rstep.numerics.robust.reweighting_kernels import orthonormalize
     from rstep.numerics.robust.subsample_kernels import fit_subsamples
 
-    q, n = x.shape
-    x, y, z, back = np.array(x, order="C"), np.array(y), np.empty((q, n)), np.empty((q, q))
-    p = orthonormalize(x, np.ones(q, dtype=bool), damping(x), z, back)
+    z, back, n = basis.z, basis.back, len(y)
+    p, q = back.shape
     every_set = itertools.chain.from_iterable(itertools.combinations(range(n), p))
     state = random_state(seed)[: samples is not None]
     total = math.comb(n, p) if samples is None else samples
@@ -48,16 +51,17 @@ def resistant_regression(
             rows, betas = rows.reshape(m, p), np.empty((m, p))
             fit_subsamples(z, y, rows, pool, state, free, betas)
             singular += int(np.isnan(betas[:, 0]).sum())
-            residuals = betas @ z[:p]
+            residuals = betas @ z
             np.subtract(y, residuals, out=residuals)
             residuals.sort(axis=1)
             winner, best, shift = score_sorted(residuals, kept, trimmed, adjust, best)
             if winner >= 0:
-                beta, best_rows = betas[winner] @ back[:p], np.sort(rows[winner])
+                beta, best_rows = betas[winner] @ back, np.sort(rows[winner])
                 beta[0] += shift
             report(done + m)
     floor = Tuning().for_response(y).floor
-    beta[np.abs(beta) * np.abs(x).max(axis=1) <= floor] = 0
+    # What is left of a zero by rounding would put all the printed coefficients in scientific notation.
+    beta[np.abs(beta) <= 0.01 * floor * np.linalg.norm(back, axis=0)] = 0
     return ResistantEstimate(beta, best if best > kept * floor**2 else 0.0, best_rows, singular)
 
 

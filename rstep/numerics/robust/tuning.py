@@ -1,5 +1,6 @@
 """The constants of an MM fit, and what a fit takes from its data before it starts."""
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -43,6 +44,23 @@ def damping(x: np.ndarray) -> np.ndarray:
     distance = np.nan_to_num(np.abs(standardize(x).values), copy=False).max(axis=0, initial=FAR_OUT)
     weights = (FAR_OUT / distance) ** 2
     return weights / weights.sum()
+
+
+@dataclass(frozen=True)
+class Basis:
+    """z = back @ x is well conditioned, and leaves out the columns of x that depend on earlier ones."""
+
+    z: np.ndarray  # (p, n)
+    back: np.ndarray  # (p, q)
+
+
+def independent_basis(x: np.ndarray) -> Basis:
+    from rstep.numerics.robust.reweighting_kernels import orthonormalize
+
+    q = len(x)
+    z, back = np.empty(x.shape), np.empty((q, q))
+    p = orthonormalize(np.ascontiguousarray(x), np.ones(q, dtype=bool), damping(x), z, back)
+    return Basis(z[:p], back[:p])
 
 
 def search_rounds(n: int, p: int, *rounds: tuple[int, int]) -> np.ndarray:

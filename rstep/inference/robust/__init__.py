@@ -1,0 +1,1 @@
+"""Summaries and predictions of robust fits, and correlations."""

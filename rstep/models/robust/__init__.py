@@ -1,0 +1,1 @@
+"""Robust fits: MM regression, M-estimation, and least median or trimmed squares."""

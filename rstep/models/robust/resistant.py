@@ -1,0 +1,135 @@
+"""MASS's `lqs`, `lmsreg` and `ltsreg`."""
+
+import math
+from dataclasses import dataclass
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from rstep.arguments import choose, whole_number
+from rstep.display.numbers import format_numbers
+from rstep.display.options import report_digits
+from rstep.errors import ArgumentError, DataError, warn
+from rstep.formula.design import build_design
+from rstep.formula.frame import ModelFrame
+from rstep.models.call import Call, record_call
+from rstep.models.robust.fit import RobustFit, fittable, in_order_given
+from rstep.numerics.robust.resistant import default_samples, resistant_regression, resistant_scales
+from rstep.numerics.robust.tuning import DEFAULT_SEED, independent_basis
+
+SETTINGS = ("quantile", "nsamp", "adjust", "seed")
+MOST_SAMPLES = 10**9
+
+
+def _samples(nsamp: Any, n: int, p: int) -> int | None:
+    """How many random sets of rows to try; None for all."""
+    if not isinstance(nsamp, str):
+        count = whole_number("nsamp", nsamp, 1, MOST_SAMPLES)
+        return count if count < math.comb(n, p) else None
+    kind = choose("nsamp", nsamp, ["best", "exact", "sample"])
+    if kind == "exact" and math.comb(n, p) > MOST_SAMPLES:
+        raise ArgumentError(
+            f"nsamp='exact' would try more than {MOST_SAMPLES:,} sets of {p} rows; give a number"
+        )
+    return None if kind == "exact" else default_samples(n, p, all_if_few=kind == "best")
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class ResistantFit(RobustFit):
+    """`crit` is the criterion reached, `bestone` the rows (from 1) that the best trial went through."""
+
+    crit: float
+    scales: tuple[float, ...]
+    bestone: tuple[int, ...]
+    sing: str
+
+    description: ClassVar[str] = "an lqs fit (least median or least trimmed squares)"
+
+    @classmethod
+    def from_frame(cls, call: Call, frame: ModelFrame) -> Self:
+        design, method = (
+            build_design(frame),
+            choose("method", call.get("method", "lts"), ["lts", "lqs", "lms"]),
+        )
+        arrays = fittable(design)
+        basis = independent_basis(arrays.x)
+        p, n = basis.z.shape
+        if method == "lms" and call.get("quantile") is not None:
+            raise ArgumentError("least median of squares has no quantile to choose; use lqs(method='lqs')")
+        default = {"lts": n // 2 + (p + 1) // 2, "lqs": (n + p + 1) // 2, "lms": (n + 1) // 2}[method]
+        kept = whole_number("quantile", call.get("quantile", min(default, n - 1)), 1, n - 1)
+        samples, seed = (
+            _samples(call.get("nsamp", "best"), n, p),
+            whole_number("seed", call.get("seed", DEFAULT_SEED)),
+        )
+        adjust = design.has_intercept and bool(call.get("adjust", True))
+        found = resistant_regression(basis, arrays.y, kept, method == "lts", adjust, samples, seed)
+        if found.criterion == math.inf:
+            raise DataError("every set of rows that was tried is singular; raise nsamp")
+        if found.criterion == 0:
+            warn(f"the fit is exact in at least {kept} of {n} rows, so its scale is 0")
+        residuals = arrays.y - found.coefficients @ arrays.x
+        return cls(
+            call=call,
+            design=design,
+            estimates=np.where(basis.back.any(axis=0), found.coefficients, np.nan),
+            crit=found.criterion,
+            scales=tuple(resistant_scales(residuals, found.criterion, kept, method == "lts", p).tolist()),
+            bestone=tuple((found.rows + 1).tolist()),
+            sing=f"{found.singular} singular samples of size {p} out of {samples or math.comb(n, p)}",
+        )
+
+    @property
+    def scale(self) -> np.ndarray:
+        """The error's sd from the criterion, and from the residuals within 2.5 times that."""
+        return np.array(self.scales)
+
+    def __repr__(self) -> str:
+        scales = " ".join(format_numbers(self.scales, report_digits()))
+        return f"Call:\n{self.call!r}\n\nCoefficients:\n{self.coefficients_text()}\n\nScale estimates {scales} \n"
+
+
+def lqs(
+    formula: Any,
+    data: Any = None,
+    *,
+    method: str | None = None,
+    subset: Any = None,
+    na_action: Any = None,
+    contrasts: dict[str, Any] | None = None,
+    **settings: Any,
+) -> ResistantFit:
+    """MASS's `lqs`: a fit to the best half of the rows, by `method` "lts", "lqs" or "lms".
+
+    `settings` are `quantile`, `nsamp`, `adjust` and `seed`. Every set of p rows is tried if there are
+    fewer than 5,000; otherwise random sets are, from a fixed seed of their own.
+
+    >>> from rstep import *
+    >>> coef(lqs("dist ~ speed", data=dataset("cars"), method="lms")).round(2).tolist()
+    [-1.5, 2.25]
+    """
+    named = {"method": method, "subset": subset, "na_action": na_action, "contrasts": contrasts}
+    call = record_call(
+        "lqs.formula", formula, data=data, **in_order_given("lqs", settings, SETTINGS), **named
+    )
+    return ResistantFit.from_frame(call, call.build_frame())
+
+
+def lmsreg(formula: Any, data: Any = None, **arguments: Any) -> ResistantFit:
+    """MASS's `lmsreg`: least median of squares. It takes the arguments of `lqs`.
+
+    >>> from rstep import *
+    >>> lmsreg("dist ~ speed", data=dataset("cars")).scale.round(2).tolist()
+    [9.27, 9.98]
+    """
+    return lqs(formula, data, method="lms", **arguments)
+
+
+def ltsreg(formula: Any, data: Any = None, **arguments: Any) -> ResistantFit:
+    """MASS's `ltsreg`: least trimmed squares. It takes the arguments of `lqs`.
+
+    >>> from rstep import *
+    >>> round(ltsreg("mpg ~ wt", data=dataset("mtcars")).crit, 2)
+    16.87
+    """
+    return lqs(formula, data, method="lts", **arguments)
