@@ -123,6 +123,12 @@ def test_the_numbers_of_a_summary_are_reachable():
     assert list(summary(pd.array([1, None, 3], dtype="Int64"))) == [1, 1.5, 2, 2, 2.5, 3, 1]
 
 
+def test_frames_that_convert_themselves():
+    air = dataset("airquality")
+    other = pytest.importorskip("polars").from_pandas(air)
+    assert (repr(summary(other)), len(na_omit(other))) == (repr(summary(air)), 111)
+
+
 def test_missing_values_do_not_cost_a_summary_its_digits():
     # R rounds these against the count of NAs, and prints 2e-08 for the minimum.
     assert "2.100e-08" in repr(summary([2.1e-8, 3.456e-8, None]))

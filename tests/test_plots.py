@@ -54,6 +54,7 @@ def pixels(ax):
         lambda: r.plot("~ speed + dist", cars),
         lambda: r.plot(cars["speed"], cars["dist"]),
         lambda: r.plot(cars),
+        lambda: r.plot(pytest.importorskip("polars").from_pandas(cars)),
         lambda: r.plot(cars.to_dict("list")),
     ],
 )

@@ -1,8 +1,10 @@
 """R's rules for the names and types of columns read from text."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import compress, filterfalse
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,6 +18,8 @@ RESERVED = re.compile(
 )
 LOGICALS = {"T": True, "TRUE": True, "F": False, "FALSE": False}
 CLASSES = ("numeric", "integer", "character", "factor", "logical", "Date", "NULL")
+WHOLE = re.compile(r"[-+]?[0-9]{1,18}")
+THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}")
 PROBE = 1000
 
 
@@ -38,6 +42,12 @@ def make_names(names: Sequence[str]) -> list[str]:
     return valid
 
 
+def number_pattern(dec: str) -> re.Pattern[str]:
+    point = re.escape(dec)
+    digits = rf"([0-9]+({point}[0-9]*)?|{point}[0-9]+)(e[-+]?[0-9]+)?"
+    return re.compile(rf"\s*[-+]?({digits}|inf|infinity|nan)\s*", re.IGNORECASE)
+
+
 @dataclass(frozen=True)
 class Converter:
     """Gives a column of text cells its type. Cells are judged once for each distinct value."""
@@ -48,89 +58,58 @@ class Converter:
     as_factors: bool
     has_header: bool
 
-    def convert(self, name: str, cells: pd.Series, kind: str | None) -> pd.Series:
-        codes, found = pd.factorize(cells.fillna(""))
-        texts = pd.Series(found).astype(str)
-        bare = texts.str.strip()
-        texts = bare if self.strip_white else texts
-        missing = bare.isin(self.na_strings)
-        absent = missing | (bare == "")
-        if kind in (None, "logical") and (absent | bare.isin(LOGICALS)).all() and not absent.all():
-            values = bare.map(LOGICALS).astype("boolean" if absent.any() else bool)
-        elif (
-            kind in (None, "numeric", "integer") and (numbers := self._all_numbers(bare[~absent])) is not None
-        ):
-            values = (
-                numbers.reindex(bare.index).astype(float) if absent.any() or kind == "numeric" else numbers
-            )
-            if kind == "integer" and (values % 1 > 0).any():
-                raise DataError(
-                    f"column {name!r} is not of class integer: it holds {values[values % 1 > 0].iloc[0]}"
-                )
-        elif kind in ("numeric", "integer", "logical", "Date"):
-            values = self._strictly(name, bare.mask(absent), kind)
-        else:
-            values = texts.mask(missing)
-            if kind is None:
-                self._check_text(name, texts, bare.mask(absent), codes)
-            if kind == "factor" or (kind is None and self.as_factors):
-                values = factor(values)
-        return pd.Series(values.array.take(codes))
-
-    def _numbers(self, bare: pd.Series, dec: str | None = None) -> pd.Series:
-        """Whether each cell is a number."""
-        point = re.escape(dec or self.dec)
-        pattern = rf"[-+]?(([0-9]+({point}[0-9]*)?|{point}[0-9]+)(e[-+]?[0-9]+)?|inf|infinity|nan)"
-        return bare.str.fullmatch(pattern, case=False, na=False)
-
-    def _all_numbers(self, bare: pd.Series) -> pd.Series | None:
-        if not (self._numbers(bare[:PROBE]).all() and self._numbers(bare).all()):
-            return None
-        if bare.str.fullmatch(r"[-+]?[0-9]{1,18}").all():
-            return bare.astype(object).astype(np.int64)
-        return bare.str.replace(self.dec, ".").astype(object).astype(float)
-
-    def _strictly(self, name: str, bare: pd.Series, kind: str) -> pd.Series:
+    def convert(self, name: str, cells: pd.Series, kind: str | None) -> Any:
+        codes, found = pd.factorize(cells.array)
+        texts: list[str] = found.tolist()
+        bare = [text.strip() for text in texts]
+        absent = {"", *self.na_strings}
+        filled = [cell for cell in bare if cell not in absent]
+        is_number = number_pattern(self.dec).fullmatch
+        if kind == "logical" or (kind is None and filled and all(cell in LOGICALS for cell in filled)):
+            _refuse(name, "logical", (cell for cell in filled if cell.upper() not in LOGICALS))
+            truths = pd.array([None if c in absent else LOGICALS[c.upper()] for c in bare], dtype="boolean")
+            return (truths.to_numpy(bool) if len(filled) == len(bare) else truths)[codes]
+        if kind in ("numeric", "integer") or (kind is None and all(map(is_number, filled))):
+            _refuse(name, kind, filterfalse(WHOLE.fullmatch if kind == "integer" else is_number, filled))
+            if kind != "numeric" and all(map(WHOLE.fullmatch, bare)) and len(filled) == len(bare):
+                return np.array(list(map(int, bare)), dtype=np.int64)[codes]
+            return np.array([np.nan if c in absent else float(c.replace(self.dec, ".")) for c in bare])[codes]
         if kind == "Date":
-            values = pd.to_datetime(bare.str.replace("/", "-"), format="%Y-%m-%d", errors="coerce")
-            good = values.notna()
-        elif kind == "logical":
-            values = bare.str.upper().map(LOGICALS).astype("boolean")
-            good = values.notna()
-        else:
-            values, good = bare, self._numbers(bare)
-        bad = bare[bare.notna() & ~good]
-        if len(bad):
-            raise DataError(f"column {name!r} is not of class {kind}: it holds {bad.iloc[0]!r:.40}")
-        return values
+            written = ["" if cell in absent else cell.replace("/", "-") for cell in bare]
+            dates = pd.to_datetime(written, format="%Y-%m-%d", errors="coerce")
+            _refuse(name, kind, filter(None, compress(written, dates.isna())))
+            return dates.array[codes]
+        if kind is None:
+            self._check_numbers(name, bare, absent, codes)
+            if not self.strip_white and texts != bare and len(set(filled)) < len(filled):
+                cell = next(text for text in texts if text != text.strip())
+                warn(f"values of {name!r} differ only by spaces, as in {cell!r:.40}: pass strip_white=True")
+        shown = bare if self.strip_white else texts
+        values = pd.Series([None if c in self.na_strings else t for c, t in zip(bare, shown, strict=True)])
+        as_factor = kind == "factor" or (kind is None and self.as_factors)
+        return (factor(values) if as_factor else values).values[codes]
 
-    def _check_text(self, name: str, texts: pd.Series, bare: pd.Series, codes: np.ndarray) -> None:
-        """Speak up when a column stays text that was surely meant otherwise."""
-        counts = np.bincount(codes) * bare.notna().to_numpy()
-        keep = f'colClasses={{"{name}": "character"}} keeps it as text'
+    def _check_numbers(self, name: str, bare: list[str], absent: set[str], codes: np.ndarray) -> None:
+        """Speak up when a column stays text that was surely meant to hold numbers."""
         other = "," if self.dec == "." else "."
-        head = bare[:PROBE].dropna()
-        if self._numbers(head, other).any() or self._numbers(head).any():
-            in_other = self._numbers(bare, other)
-            numbers = self._numbers(bare)
-            odd = bare[bare.notna() & ~numbers]
-            if counts[in_other].sum() == counts.sum():
-                grouped = odd.str.fullmatch(r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}").all()
-                raise DataError(
-                    f'column {name!r} holds numbers such as {odd.iloc[0]!r}: pass dec="{other}"'
-                    + " if that is a decimal mark, and not a mark of thousands" * bool(grouped)
-                    + f"; {keep}"
-                )
-            if 2 * counts[numbers | in_other].sum() > counts.sum():
-                odd = odd[~in_other] if (~in_other[odd.index]).any() else odd
-                row = int(np.argmax(codes == odd.index[0])) + 1
-                cell = f"{odd.iloc[0]!r:.40}"
-                advice = f"pass na_strings={cell} if it means missing, or skip= or nrows= if it is not data"
-                if row == 1 and not self.has_header:
-                    advice = "pass header=True if that is its name"
-                warn(f"column {name!r} is read as text because row {row} holds {cell}: {advice}; {keep}")
-                return
-        padded = bare.notna() & (texts != bare)
-        if padded.any() and not self.strip_white and bare.dropna().duplicated().any():
-            cell = f"{texts[padded].iloc[0]!r:.40}"
-            warn(f"column {name!r} has values that differ only by spaces, as {cell}: pass strip_white=True")
+        ours, theirs = number_pattern(self.dec).fullmatch, number_pattern(other).fullmatch
+        if not any(ours(cell) or theirs(cell) for cell in bare[:PROBE]):
+            return
+        keep = f'colClasses={{"{name}": "character"}} keeps it as text'
+        odd = [i for i, cell in enumerate(bare) if cell not in absent and not ours(cell)]
+        words = [i for i in odd if not theirs(bare[i])]
+        if not words:
+            doubt = " unless it marks thousands" * all(THOUSANDS.fullmatch(bare[i]) for i in odd)
+            raise DataError(f'column {name!r} holds {bare[odd[0]]!r:.40}: pass dec="{other}"{doubt}; {keep}')
+        counts = np.bincount(codes) * [cell not in absent for cell in bare]
+        if 2 * counts[words].sum() < counts.sum():
+            cell, row = f"{bare[words[0]]!r:.40}", int(np.argmax(codes == words[0])) + 1
+            advice = f"pass na_strings={cell} if it means missing, or skip= or nrows= if it is not data"
+            if row == 1 and not self.has_header:
+                advice = "pass header=True if that is its name"
+            warn(f"column {name!r} is read as text because row {row} holds {cell}: {advice}; {keep}")
+
+
+def _refuse(name: str, kind: str | None, misfits: Iterator[str]) -> None:
+    for cell in misfits if kind else ():
+        raise DataError(f"column {name!r} is not of class {kind}: it holds {cell!r:.40}")

@@ -1,7 +1,8 @@
 """Factors and missing values in pandas objects, with R's functions for them."""
 
+from abc import ABC
 from numbers import Real
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,14 @@ from rstep.arguments import whole_number
 from rstep.data import factors
 from rstep.data.factors import Factor, level_label
 from rstep.errors import ArgumentError, DataError, did_you_mean, warn
+
+
+class Convertible(ABC):  # noqa: B024
+    """Any frame or column with a `to_pandas` method, as polars has, counts as a subclass."""
+
+    @classmethod
+    def __subclasshook__(cls, other: type) -> bool:
+        return hasattr(other, "to_pandas")
 
 
 def _is_factor(x: Any) -> bool:
@@ -118,6 +127,8 @@ def na_omit(object: Any) -> Any:
         return object.dropna()
     if isinstance(object, dict):
         return pd.DataFrame(object).dropna()
+    if isinstance(object, Convertible):
+        return cast(Any, object).to_pandas().dropna()
     values = np.asarray(object, dtype=None if hasattr(object, "dtype") else "object")
     if not values.ndim:
         raise ArgumentError(f"expected a data frame, a matrix or a vector, not {object!r:.60}")

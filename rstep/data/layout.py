@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Literal
 
+from rstep.data.columns import number_pattern
 from rstep.errors import DataError
 
 SAMPLE = 60
@@ -32,8 +33,7 @@ class Dialect:
     dec: str
 
     def is_number(self, cell: str) -> bool:
-        point = re.escape(self.dec)
-        return bool(re.fullmatch(rf"[-+]?(\d+({point}\d*)?|{point}\d+)([eE][-+]?\d+)?", cell.strip()))
+        return bool(number_pattern(self.dec).fullmatch(cell))
 
     def records(self, text: str) -> Iterator[Record]:
         """Every record that is not blank."""
@@ -58,7 +58,7 @@ class Dialect:
                 line = reader.line_num + 1
         except csv.Error:
             raise DataError(
-                f'line {line} has a quote that is never closed; pass quote="" if it is text'
+                f'line {line} has an enormous cell or an unclosed quote; pass quote="" if a quote is text'
             ) from None
 
 

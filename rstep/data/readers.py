@@ -299,7 +299,9 @@ def _assemble(
     columns = {
         j: frame[j].astype(float) if kinds[j] == "numeric" and j not in texts else frame[j] for j in kept
     }
-    columns |= {j: converter.convert(labels[j], (raw if j in again else frame)[j], kinds[j]) for j in texts}
+    columns |= {
+        j: converter.convert(labels[j], (raw if j in again else frame)[j].fillna(""), kinds[j]) for j in texts
+    }
     last = [str(cell).strip() for j in texts for cell in frame[j].iloc[-1:].tolist()]
     for cell in filter(TOTALS.fullmatch, last):
         if sum(frame[j].isin([cell]).sum() for j in texts) <= 1:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ import pandas as pd
 
 from rstep.arguments import whole_number
 from rstep.data.factors import as_factor
+from rstep.data.frames import Convertible
 from rstep.display.numbers import format_numbers, signif, zap_small
 from rstep.display.options import report_digits
 from rstep.display.report import Report
@@ -170,8 +172,9 @@ def summarize_frame(object: pd.DataFrame, maxsum: int = 7, digits: int | None = 
 @summary.register(list)
 @summary.register(tuple)
 @summary.register(range)
+@summary.register(Real)
 def summarize_vector(object: Any, maxsum: int | None = None, digits: int | None = None) -> Report:
-    dimensions = getattr(object, "ndim", 1)
+    dimensions = getattr(object, "ndim", 1) or 1
     if dimensions == 2:
         frame = pd.DataFrame(object, columns=[f"V{j + 1}" for j in range(object.shape[1])])
         return summarize_frame(frame, 7 if maxsum is None else maxsum, digits)
@@ -180,3 +183,8 @@ def summarize_vector(object: Any, maxsum: int | None = None, digits: int | None 
     maxsum = 100 if maxsum is None else whole_number("maxsum", maxsum, 2)
     digits = None if digits is None else whole_number("digits", digits, 1, 22)
     return _describe(pd.Series(object, copy=False), maxsum, digits)
+
+
+@summary.register(Convertible)
+def summarize_converted(object: Any, *args: Any, **kwargs: Any) -> Report:
+    return summary(object.to_pandas(), *args, **kwargs)

@@ -91,11 +91,12 @@ def _t_log_density(x: Array, df: Array) -> Array:
 
 def _t_quantile(lower: bool, p: Array, df: Array) -> Array:
     def far(p: Array, df: Array) -> Array:
-        return -np.sqrt(df * (1 / special.betaincinv(df / 2, 0.5, 2 * p) - 1))
+        share = special.betaincinv(np.minimum(df, ENDLESS_DF) / 2, 0.5, 2 * np.minimum(p, 1 - p))
+        return np.sign(p - 0.5) * np.sqrt(df * (1 / share - 1))
 
-    # stdtrit gives +inf at and near p = 0.
+    # stdtrit gives +inf or NaN at and near p = 0, and in older versions at p = 1.
     values = special.stdtrit(df, p)
-    values = _patched(values, (p < 0.5) & np.isinf(values), far, p, df)
+    values = _patched(values, ~np.isfinite(values), far, p, df)
     return values if lower else 0.0 - values
 
 
@@ -138,6 +139,7 @@ def _f_tail(lower: bool, x: Array, df1: Array, df2: Array) -> Array:
 
     x = np.maximum(x, 0)
     values = (special.fdtr if lower else special.fdtrc)(df1, df2, x)
+    values = _patched(values, (x == np.inf) & (df1 > 0) & (df2 > 0), lambda: np.array(float(lower)))
     return _patched(values, np.isinf(df1 + df2), limit, x, df1, df2)
 
 
@@ -147,7 +149,12 @@ def _f_quantile(lower: bool, p: Array, df1: Array, df2: Array) -> Array:
             df2 > df1, CHISQ.quantile(lower, p, df1) / df1, df2 / CHISQ.quantile(not lower, p, df2)
         )
 
-    values = special.fdtri(df1, df2, p) if lower else 1 / special.fdtri(df2, df1, p)
+    def odds(a: Array, b: Array) -> Array:
+        share = special.betaincinv(a, b, p)
+        return share / _patched(1 - share, share > 0.99, special.betainccinv, b, a, p)
+
+    # fdtri loses small p in older versions of scipy.
+    values = df2 / df1 * (odds(df1 / 2, df2 / 2) if lower else 1 / odds(df2 / 2, df1 / 2))
     return _patched(values, np.isinf(df1 + df2), limit, p, df1, df2)
 
 

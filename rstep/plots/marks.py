@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import pandas as pd
 
 from rstep.arguments import choose, number, whole_number
 from rstep.errors import ArgumentError
@@ -46,9 +47,14 @@ def _points(ax: "Axes", x: np.ndarray, y: np.ndarray, style: Style) -> None:
     offsets = np.column_stack([x, y])
     edges, fills = colours(style.col, len(x)), colours(style.bg, len(x))
     codes, found = distinct("cex", style.cex, len(x))
-    sizes = np.array([(SYMBOL_POINTS * number("cex", cex, 0)) ** 2 for cex in found])[codes]
+    # As in R, a missing size or symbol leaves the point out.
+    sizes = (
+        np.array([0 if pd.isna(cex) else SYMBOL_POINTS * number("cex", cex, 0) for cex in found])[codes] ** 2
+    )
     codes, shapes = distinct("pch", style.pch, len(x))
     for code, pch in enumerate(shapes):
+        if pd.isna(pch):
+            continue
         rows = codes == code if len(shapes) > 1 else slice(None)
         edge, fill, size = (each[rows] if len(each) == len(x) else each for each in (edges, fills, sizes))
         outline, inside = symbol(pch)

@@ -2,12 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from numbers import Real
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
 from rstep.arguments import choose, number
+from rstep.data.frames import Convertible
 from rstep.errors import ArgumentError, warn
 from rstep.formula.terms import Formula
 from rstep.generics import plot
@@ -46,7 +48,7 @@ def plot_variables(
     ax: Any = None,
     **given: Any,
 ) -> Any:
-    if y is None and data is None and subset is None and is_table(x) and np.shape(x)[1:] > (2,):
+    if y is None and data is None and subset is None and is_table(x) and len(table_columns(x)) > 2:
         return pairs(x, ax=ax, type=type, **given)
     style, labels = parameters(given)
     across, up, style = coordinates(x, y, data, subset, style)
@@ -68,7 +70,8 @@ def plot_variables(
 
 for _kind in (str, Formula, list, tuple, range, Mapping, np.ndarray, pd.Series, pd.Index, pd.DataFrame):
     plot.register(_kind, plot_variables)
-plot.register(pd.api.extensions.ExtensionArray, plot_variables)
+for _kind in (Real, Convertible, pd.api.extensions.ExtensionArray):
+    plot.register(_kind, plot_variables)
 
 
 def _scatter(ax: "Axes", x: Column, y: Column, style: Style, labels: Labels, type: str) -> None:
