@@ -18,7 +18,6 @@ from rstep.formula.terms import Formula
 from rstep.inference.diagnostics.htest import HypothesisTest, NamedNumber, sample_of, sided
 from rstep.inference.diagnostics.variance import fit_with_residuals, rows_among, side_design, tested_model
 from rstep.inference.influence import Influence
-from rstep.models.fit import Fit
 from rstep.models.linear import LinearFit
 from rstep.progress import progress
 
@@ -205,14 +204,14 @@ def durbinWatsonTest(
         choose("method", method, ["resample", "normal"]) == "resample",
         whole_number("reps", reps, 1),
     )
-    if isinstance(model, Fit):
+    if isinstance(model, Report):
         fit = fit_with_residuals("durbinWatsonTest", model)
         residuals = Influence("durbinWatsonTest", fit).deviance
     elif np.isnan(residuals := sample_of("model", model)).any() or not residuals.any():
         raise DataError("the residuals must have no missing value, and cannot all be zero")
     lags = range(1, whole_number("max_lag", max_lag, 1, len(residuals) - 1) + 1)
     observed = np.array([_statistic(residuals, lag) for lag in lags])
-    if not isinstance(model, Fit):
+    if not isinstance(model, Report):
         return observed
     if fit.frame.weights is not None and np.ptp(fit.frame.weights) > 0:
         warn("this tests the weighted residuals; R would ignore the weights")

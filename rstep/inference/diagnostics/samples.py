@@ -289,6 +289,8 @@ def cor_test(
     if len(first) < 3 or not np.ptp(first) or not np.ptp(second):
         raise DataError("cor_test() needs at least 3 complete pairs, and neither variable can be constant")
     if kind == "pearson":
+        if exact is not None:
+            warn("exact applies only to the rank correlations, so it is not used")
         level = 0.95 if conf_level is None else probability("conf_level", conf_level)
         return HypothesisTest(alternative=side, data=named, **_pearson(first, second, side, level))
     if conf_level is not None:

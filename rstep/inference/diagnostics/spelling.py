@@ -17,6 +17,7 @@ Span = tuple[tuple[int, int], tuple[int, int]]
 Tree = tuple[list[dis.Instruction], list["Tree"]]
 
 VARIABLES = ("LOAD_NAME", "LOAD_GLOBAL", "LOAD_FAST", "LOAD_DEREF")
+CALLS = ("CALL", "CALL_KW", "PRECALL")
 OPERATORS = {"+": " + ", "-": " - ", "*": " * ", "/": "/", "**": "^"}
 IN_DATA = ("weights", "subset", "offset")
 
@@ -35,7 +36,7 @@ def _within(inner: Span, outer: Span) -> bool:
 
 
 class Arguments:
-    """The arguments of the user's call of `function`. They are spelled only when printed."""
+    """The first arguments, in order, of the user's call of `function`. They are spelled only when printed."""
 
     def __init__(self, function: str, **values: Any) -> None:
         frame, workspace = caller_frame(), Workspace()
@@ -51,11 +52,10 @@ class Arguments:
         # Code objects do not pickle.
         return {"_texts": {key: self.text(key) for key in self._texts}, "_unnamed": []}
 
-    def text(self, key: str, position: int | None = None) -> str:
-        """The argument `key`; `position`, from 0, is its place in the signature if not that in `values`."""
+    def text(self, key: str) -> str:
         if key in self._unnamed:
             try:
-                return self._spelled(key, list(self._texts).index(key) if position is None else position)
+                return self._spelled(key, list(self._texts).index(key))
             except Unspellable:
                 pass
         return self._texts[key]
@@ -85,9 +85,10 @@ class Arguments:
 
 def _keywords(own: list[dis.Instruction], count: int, constants: tuple[Any, ...]) -> list[str]:
     """The name of each of a call's arguments, or "" where it has none."""
-    if any(each.opname == "CALL_FUNCTION_EX" for each in own):
-        raise Unspellable
     names = next((constants[each.arg or 0] for each in own if each.opname in ("KW_NAMES", "LOAD_CONST")), ())
+    # Unpacking, comprehensions and conditionals do not leave one span for each argument.
+    if not isinstance(names, tuple) or not any(each.opname in CALLS and each.arg == count for each in own):
+        raise Unspellable
     return [""] * (count - len(names)) + list(names)
 
 
@@ -108,7 +109,7 @@ def _spell(tree: Tree, constants: tuple[Any, ...], is_code: bool = False) -> str
     first = _spell(children[0], constants)
     if action in ("LOAD_ATTR", "LOAD_METHOD"):
         return value if first in ("np", "rstep") else f"{first}${value.replace('_', '.')}"
-    if action in ("CALL", "CALL_KW", "PRECALL"):
+    if action in CALLS:
         keys = _keywords(own, len(children) - 1, constants)
         parts = [
             f"{key.replace('_', '.')} = " * bool(key) + _spell(child, constants, key in IN_DATA)

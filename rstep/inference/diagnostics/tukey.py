@@ -15,7 +15,7 @@ from rstep.display.options import settings
 from rstep.display.report import Report
 from rstep.display.tables import matrix_text
 from rstep.errors import ArgumentError, ModelError, did_you_mean, warn
-from rstep.formula.deparse import name_text
+from rstep.formula.deparse import name_text, one_line
 from rstep.formula.terms import Term
 from rstep.models.accessors import require
 from rstep.models.call import Call
@@ -140,7 +140,11 @@ class TukeyComparisons(Report):
     def __repr__(self) -> str:
         lines = ["  Tukey multiple comparisons of means"]
         lines.append(f"    {format_number(100 * self.conf_level)}% family-wise confidence level")
-        lines += ["    factor levels have been ordered"] * self._ordered + ["", f"Fit: {self._call!r}", ""]
+        lines += ["    factor levels have been ordered"] * self._ordered + [
+            "",
+            f"Fit: {one_line(self._call.node)}",
+            "",
+        ]
         for term, table in self._tables.items():
             *limits, tails = map(nan_as_na, table.to_numpy().T.tolist())
             columns = [format_numbers(cells) for cells in (*limits, rounded(tails, settings.digits))]
