@@ -177,3 +177,13 @@ def test_to_statsmodels_is_equivalent(data, make):
         list(coef(fit, complete=False).index),
         fit.df_residual,
     )
+
+
+def test_an_overshooting_fit_is_brought_back():
+    rng = np.random.default_rng(347)
+    x = rng.standard_cauchy((30, 3))
+    y = x[:, 0] + rng.logistic(size=30) > 0
+    with pytest.warns(RStepWarning, match="R would overshoot"):
+        fit = glm("y ~ x", binomial)
+    assert fit.deviance < fit.null_deviance
+    assert_allclose(fit.x.T @ (y - fit.fitted), 0, atol=1e-4)

@@ -80,7 +80,7 @@ class Writer:
         self.line += CLOSING[node.bracket]
 
     def break_if_long(self, indent: int) -> bool:
-        if len(self.line) <= self.cutoff:
+        if len(self.line.encode(errors="replace")) <= self.cutoff:  # R counts bytes.
             return False
         self.lines.append(self.line)
         self.line = " " * (4 * indent if indent <= 4 else 8 + 2 * indent)

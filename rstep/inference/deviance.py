@@ -48,10 +48,10 @@ def _anova(
     df = np.array([object.nobs - iterate.solution.rank for iterate in iterates], dtype=float)
     deviances = np.array([iterate.deviance for iterate in iterates])
     levels: dict[str, list[Cell]] = {"Resid. Df": df.tolist(), "Resid. Dev": deviances.tolist()}
-    changes = {
-        "Df": differences(df),
-        "Deviance": differences(deviances if others else np.minimum.accumulate(deviances)),
-    }
+    if not others:
+        # A further term cannot lose anything; only an unfinished iteration makes it seem to.
+        deviances = np.cumsum([deviances[0], *np.minimum(np.diff(deviances), 0)])
+    changes = {"Df": differences(df), "Deviance": differences(deviances)}
     tests = _tests(largest, test, dispersion, df, deviances, designs, iterates)
     if others:
         return AnovaTable(TITLE + models_heading(fits), range(1, len(fits) + 1), levels | changes | tests)

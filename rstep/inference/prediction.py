@@ -1,7 +1,7 @@
 """Predictions, with their standard errors and intervals."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -13,6 +13,7 @@ from rstep.formula.design import Design
 from rstep.formula.frame import WEIGHTS
 from rstep.formula.newdata import new_frame
 from rstep.formula.parse import parse
+from rstep.formula.values import missing_rows
 from rstep.generics import predict
 from rstep.inference.coefficients import critical_value
 from rstep.models.fit import Fit
@@ -64,6 +65,15 @@ def target_rows(fit: Fit, newdata: Any, weights: str | None = None) -> Target:
             f"the fit has aliased coefficients, and the data do not determine the prediction for "
             f"{len(rows)} of these rows, such as row {frame.rows.index[rows[0]]}"
         )
+    if fit.rank < design.width and missing.any():
+        # As in R, a value is not missed if it only enters aliased columns.
+        kept = np.add.reduceat(~np.isnan(fit.estimates), design.starts[:-1])
+        needed = set().union(*(block.term for block, count in zip(design.blocks, kept, strict=True) if count))
+        idle = set().union(*fit.terms.terms) - needed
+        gaps = [missing_rows(value) for label, value in frame.variables.items() if label not in idle]
+        blanks = {label: fit.frame.variables[label][np.zeros(len(frame), dtype=np.intp)] for label in idle}
+        missing = np.any([np.zeros_like(missing), *gaps], axis=0)
+        design = Design(replace(frame, variables=frame.variables | blanks), design.blocks)
     return Target(design, missing)
 
 

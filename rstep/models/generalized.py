@@ -215,6 +215,8 @@ def _warn_of_trouble(problem: Problem, iterate: Iterate) -> None:
     remarks = []
     if not iterate.converged:
         remarks.append(f"the fit did not converge in {problem.maxit} iterations (see maxit)")
+    if iterate.damped:
+        remarks.append("the steps were shortened, because R would overshoot and end far from the best fit")
     if iterate.at_boundary:
         remarks.append("the fit met the boundary of the valid means")
     if name in ("binomial", "poisson"):

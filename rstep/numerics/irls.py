@@ -14,6 +14,7 @@ from rstep.numerics.links import LINKS, Link
 from rstep.numerics.slabs import SlabMatrix
 
 TINY = 1e-300
+HALVINGS = 50
 
 
 class Distribution(NamedTuple):
@@ -151,7 +152,10 @@ class Problem:
 
 @dataclass(frozen=True, eq=False)
 class Iterate:
-    """Where the iteration stopped. `solution` and `weights` are those of its last least-squares step."""
+    """Where the iteration stopped. `solution` and `weights` are those of its last least-squares step.
+
+    It `ran_away` if it ended far above a deviance that it had reached; if `damped`, no step could raise that.
+    """
 
     coefficients: np.ndarray
     eta: np.ndarray
@@ -161,12 +165,17 @@ class Iterate:
     iterations: int
     converged: bool
     at_boundary: bool
+    ran_away: bool
+    damped: bool
 
 
 def irls(
     problem: Problem, matrix: SlabMatrix, eta: np.ndarray | None = None, start: np.ndarray | None = None
 ) -> Iterate:
-    """Iterates from the predictor `eta`, from the coefficients `start`, or else from the usual means."""
+    """Iterates from the predictor `eta`, from the coefficients `start`, or else from the usual means.
+
+    The full steps that R takes can overshoot for good. The iteration is then run again with shorter ones.
+    """
     with np.errstate(all="ignore"):
         if eta is None:
             eta = (
@@ -174,39 +183,47 @@ def irls(
                 if start is None
                 else matrix.times(start) + problem.offset
             )
-        deviance, previous, at_boundary = float(problem.deviances(eta)), start, False
+        iterate = _iterate(problem, matrix, eta, start, damped=False)
+        return _iterate(problem, matrix, eta, start, damped=True) if iterate.ran_away else iterate
+
+
+def _iterate(
+    problem: Problem, matrix: SlabMatrix, eta: np.ndarray, previous: np.ndarray | None, damped: bool
+) -> Iterate:
+    deviance, at_boundary = float(problem.deviances(eta)), False
+    if not math.isfinite(deviance):
+        raise ModelError("the starting values give means outside the family's range; pass others as start=")
+    least = math.inf
+    for iteration in range(1, problem.maxit + 1):
+        factor, weights = problem.working_triangle(matrix, eta)
+        solution = solve(factor, problem.tolerance)
+        coefficients, old_deviance = (
+            np.where(np.isnan(solution.coefficients), 0.0, solution.coefficients),
+            deviance,
+        )
+        for _ in range(HALVINGS):
+            eta = matrix.times(coefficients) + problem.offset
+            deviance = float(problem.deviances(eta))
+            if previous is None or (math.isfinite(deviance) and not (damped and deviance > least)):
+                break
+            coefficients, at_boundary = (
+                (coefficients + previous) / 2,
+                at_boundary or not math.isfinite(deviance),
+            )
         if not math.isfinite(deviance):
             raise ModelError(
-                "the starting values give means outside the family's range; pass others as start="
+                f"the {problem.link_name} link led to means outside the family's range; "
+                "pass coefficients that give valid means as start=, or use another link"
             )
-        for iteration in range(1, problem.maxit + 1):  # noqa: B007
-            factor, weights = problem.working_triangle(matrix, eta)
-            solution = solve(factor, problem.tolerance)
-            coefficients, old_deviance = (
-                np.where(np.isnan(solution.coefficients), 0.0, solution.coefficients),
-                deviance,
-            )
-            for _ in range(problem.maxit + 1):
-                eta = matrix.times(coefficients) + problem.offset
-                deviance = float(problem.deviances(eta))
-                if math.isfinite(deviance) or previous is None:
-                    break
-                coefficients, at_boundary = (coefficients + previous) / 2, True
-            if not math.isfinite(deviance):
-                raise ModelError(
-                    f"the {problem.link_name} link led to means outside the family's range; "
-                    "pass coefficients that give valid means as start=, or use another link"
-                )
-            converged = (
-                not matrix.width or abs(deviance - old_deviance) / (abs(deviance) + 0.1) < problem.epsilon
-            )
-            if converged:
-                break
-            previous = coefficients
+        least, previous = min(least, deviance), coefficients
+        converged = not matrix.width or abs(deviance - old_deviance) / (abs(deviance) + 0.1) < problem.epsilon
+        if converged or iteration == problem.maxit:
+            break
     coefficients[np.isnan(solution.coefficients)] = np.nan
     coefficients.flags.writeable = False
+    steps, ran_away = iteration * bool(matrix.width), deviance > 1.1 * least + 0.1
     return Iterate(
-        coefficients, eta, deviance, solution, weights, iteration * bool(matrix.width), converged, at_boundary
+        coefficients, eta, deviance, solution, weights, steps, converged, at_boundary, ran_away, damped
     )
 
 

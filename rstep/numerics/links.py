@@ -24,15 +24,16 @@ class Link(NamedTuple):
 
 
 def _logistic(eta: np.ndarray) -> np.ndarray:
-    odds = np.exp(eta)
-    if not -30 <= eta.min(initial=0) <= eta.max(initial=0) <= 30:
-        odds = np.where(eta < -30, EPSILON, np.where(eta > 30, 1 / EPSILON, odds))
+    if -30 <= eta.min(initial=0) <= eta.max(initial=0) <= 30:
+        odds = np.exp(eta)
+    else:
+        odds = np.where(eta < -30, EPSILON, np.where(eta > 30, 1 / EPSILON, np.exp(np.minimum(eta, 30))))
     odds /= 1 + odds
     return odds
 
 
 def _logistic_slope(eta: np.ndarray) -> np.ndarray:
-    odds = np.exp(eta)
+    odds = np.exp(np.minimum(eta, 30))
     return np.where(np.abs(eta) > 30, EPSILON, odds / (1 + odds) ** 2)
 
 

@@ -57,7 +57,9 @@ def fit_together(
                 step += (share - _dots(change, step) / curvature) * moved
             coefficients[active] += step[active]
             gain = _dots(step, gradient)[active, 0]
-            settled[active] = (np.abs(gain) < GAIN * scale) & (stretch[active, 0] > 0.01)
+            # After an overshoot the learned curvature can be far too large, so the given one must agree.
+            plain_gain = _dots(precondition(gradient), gradient)[active, 0]
+            settled[active] = (np.abs(gain) < GAIN * scale) & (plain_gain < 100 * GAIN * scale)
             active = active[~settled[active] & (gain > 0)]
             if not len(active):
                 break

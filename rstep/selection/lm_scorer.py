@@ -81,7 +81,9 @@ def f_tests(round: Round, count: int) -> dict[str, list[Cell]]:
     error_df = count - np.maximum(round.rank, round.rank[0])
     with np.errstate(all="ignore"):
         ratios = np.abs(deviance - deviance[0]) / df / (np.minimum(deviance, deviance[0]) / error_df)
-    return {"F value": nan_as_na(ratios), "Pr(>F)": nan_as_na(special.fdtrc(df, error_df, ratios))}
+    columns = {"F value": ratios, "Pr(>F)": special.fdtrc(df, error_df, ratios)}
+    untested = np.isnan(df + deviance)
+    return {name: np.where(untested, np.array(None), values).tolist() for name, values in columns.items()}
 
 
 scorer_for.register(LinearFit, LinearScorer)

@@ -1,6 +1,7 @@
 """drop1 and add1: the tables of single-term changes."""
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any
 
 from rstep.arguments import choose, number
@@ -8,9 +9,10 @@ from rstep.display.numbers import Cell, format_number, nan_as_na
 from rstep.display.report import AnovaTable
 from rstep.errors import ArgumentError, warn
 from rstep.formula.design import code_terms
-from rstep.formula.terms import Term
+from rstep.formula.terms import Term, in_order_of_mention
 from rstep.models.linear import LikelihoodFit, LinearFit
 from rstep.selection.scope import (
+    Position,
     Scope,
     refuse_narrower,
     refuse_strangers,
@@ -42,13 +44,18 @@ def recoding_message(
     """R deletes or appends columns without coding the other terms anew. Says where that is not a refit."""
     factors, intercept = scope.frame.contrasts, scope.frame.terms.intercept
 
-    def dummies(numbers: Sequence[int]) -> dict[Term, frozenset[str]]:
-        blocks = code_terms(sorted((scope.terms[t] for t in numbers), key=len), intercept, factors)
+    if len(model) == len(drops) == 1 and not intercept and scope.frame.offset is not None:
+        return "the row without any term keeps the offset; for an lm, R would lose it there"
+
+    def dummies(numbers: Sequence[int], as_r: bool = False) -> dict[Term, frozenset[str]]:
+        blocks = code_terms(sorted((scope.terms[t] for t in numbers), key=len), intercept, factors, as_r)
         return {block.term: block.dummies for block in blocks if block.dummies}
 
-    now, with_all = (dummies(model), dummies([*model, *adds])) if factors else ({}, {})
-    if not now and not with_all:
+    now, with_all = (dummies(model), dummies([*model, *adds], as_r=True)) if factors else ({}, {})
+    if not now and not with_all and not (factors and adds and dummies([*model, *adds])):
         return None
+    if any(with_all.get(term) != coded for term, coded in now.items()):
+        return "terms are added to the model as it is coded; R would code it anew first, and so lose columns"
     for t in [*drops, *adds]:
         others = [other for other in model if other != t] if t in drops else [*model, t]
         members = {scope.terms[other] for other in others}
@@ -59,6 +66,16 @@ def recoding_message(
                 "R would keep the old coding, and so score another model"
             )
     return None
+
+
+def respelling_message(position: Position, adds: Sequence[Term]) -> str | None:
+    """R's add1 finds the model's terms by label in a rewritten formula, and loses one whose label changes there."""
+    if not adds or not position.scope.has_interactions:
+        return None
+    written = in_order_of_mention([*position.spelled, *adds], chain(position.mentioned, *adds))
+    respelled = set(in_order_of_mention(written, chain(*written)))
+    lost = [":".join(term) for term in position.spelled if term not in respelled]
+    return f"terms are added to the whole model; R would leave {lost[0]} out of it" if lost else None
 
 
 def failure_message(change: str) -> str:
@@ -157,7 +174,10 @@ def add1(object: Any, scope: Any = None, scale: float = 0, test: str = "none", k
         raise ArgumentError("scope has no term that can be added; in it, `.` means the model's own terms")
     if len(space.frame) < len(fit.frame):
         warn_of_common_rows(space.frame)
-    if message := recoding_message(space, model, [], adds):
+    spelled = [term for t, term in zip(labels, upper.terms, strict=True) if t in adds]
+    if message := recoding_message(space, model, [], adds) or respelling_message(
+        Position(space, fit.terms), spelled
+    ):
         warn(message)
     scorer = scorer_for(fit, space.design)
     round = scorer.score(space.columns(model), *space.changes(model, [], adds))

@@ -27,7 +27,13 @@ from rstep.selection.scope import (
     widened_frame,
 )
 from rstep.selection.scorer import Round, Scorer, scorer_for, searchable
-from rstep.selection.single_term import changes_table, criterion_name, failure_message, recoding_message
+from rstep.selection.single_term import (
+    changes_table,
+    criterion_name,
+    failure_message,
+    recoding_message,
+    respelling_message,
+)
 
 DIRECTIONS = ("both", "backward", "forward")
 MASS_HEADERS = {"Pr(>F)": "Pr(F)", "Pr(>Chi)": "Pr(Chi)"}
@@ -164,9 +170,11 @@ class Search:
     def note_departures(self, drops: list[int], adds: list[int]) -> None:
         frame = self.space.frame
         if "coding" not in self.warnings and (
-            message := recoding_message(self.space, self.position.model, drops, adds)
+            frame.contrasts or self.space.has_interactions or not frame.terms.intercept
         ):
-            self.warnings["coding"] = message
+            message = recoding_message(self.space, self.position.model, drops, adds)
+            if message := message or respelling_message(self.position, [self.offered[t] for t in adds]):
+                self.warnings["coding"] = message
         if frame.rows.gaps and not self.rows_differ and self.position.written is not None:
             used = {frame.terms.response or "", *frame.terms.offsets}.union(*self.position.spelled)
             self.rows_differ = frame.rows.omitted_for(used) < frame.rows.omitted
