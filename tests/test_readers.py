@@ -75,6 +75,7 @@ def test_quotes_and_comments():
 
 
 def test_arguments():
+    assert cells(read_csv(text="x\nn/a\n1\n2\n3", na_strings="n/a"))["x"] == [None, 1, 2, 3]
     assert cells(read_csv(text="x,y\n?,-99\n2,3", na_strings=["?", -99])) == {"x": [None, 2], "y": [None, 3]}
     assert levels(read_csv(text="g\nb\nB\na", stringsAsFactors=True)["g"]) == ["a", "b", "B"]
     assert levels(read_csv(text=CLEAN, as_is=False)["g"]) == ["a", "b"]

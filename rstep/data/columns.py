@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import compress, filterfalse
 from typing import Any
 
@@ -42,6 +43,7 @@ def make_names(names: Sequence[str]) -> list[str]:
     return valid
 
 
+@cache
 def number_pattern(dec: str) -> re.Pattern[str]:
     point = re.escape(dec)
     digits = rf"([0-9]+({point}[0-9]*)?|{point}[0-9]+)(e[-+]?[0-9]+)?"

@@ -31,6 +31,7 @@ class Dialect:
     sep: str
     quote: str
     dec: str
+    na_strings: tuple[str, ...]
 
     def is_number(self, cell: str) -> bool:
         return bool(number_pattern(self.dec).fullmatch(cell))
@@ -142,7 +143,11 @@ def _check_title(dialect: Dialect, sample: list[Record], usual: int) -> None:
         cells = [cell.strip() for cell in record.fields]
         shift = usual - len(cells)
         names = [cells[j - shift] for j in numeric if j >= shift] if shift in (0, 1) else []
-        if not names or not all(names) or any(dialect.is_number(n) or n == "NA" for n in names):
+        if (
+            not names
+            or not all(names)
+            or any(dialect.is_number(n) or n in ("NA", *dialect.na_strings) for n in names)
+        ):
             continue
         # Above row names, a header is one field short, and then each of its fields is filled.
         plausible = len(sample[0].fields) in (usual, usual - 1) and first >= max(usual - 1, 2)

@@ -188,13 +188,13 @@ def read_table(
     text = "\n" * len(skipped) * bool(blank_lines_skip or header) + text
     text = _plain_text(text, sep, quote, comment_char)
     text = _without_empty_rows(text, sep) if blank_lines_skip else text
-    dialect, fill = Dialect(sep, quote[:1], dec), not blank_lines_skip if fill is None else fill
+    missing = tuple(map(level_label, [na_strings] if np.isscalar(na_strings) else na_strings or ()))
+    dialect, fill = Dialect(sep, quote[:1], dec, missing), not blank_lines_skip if fill is None else fill
     rows = whole_number("nrows", nrows, -np.inf)
     layout = find_layout(text, dialect, header, fill, rows if rows > 0 else None)
     if layout.width > MOST_COLUMNS:
         raise DataError(f"the table has {layout.width:,} columns; the limit is {MOST_COLUMNS:,}")
     body = Body(text, layout, dialect, rows if rows > 0 else None, not blank_lines_skip)
-    missing = tuple(map(level_label, [na_strings] if np.isscalar(na_strings) else na_strings or ()))
     frame = body.parse(na_values=[*missing, ""])
     if not fill and frame[layout.width - 1].isna().any():
         body.check_every_line(fill)
