@@ -1,6 +1,6 @@
 """matplotlib figures from results. matplotlib itself is loaded by the first plot."""
 
-from rstep.plots import diagnostics  # noqa: F401
+from rstep.plots import diagnostics, learning  # noqa: F401
 from rstep.plots.added import avPlot, avPlots
 from rstep.plots.device import par
 from rstep.plots.scatter import abline, legend, lines, pairs, points
