@@ -11,6 +11,7 @@ from rstep import (
     DataError,
     ModelError,
     RStepWarning,
+    all_subsets,
     binomial,
     cv,
     formula,
@@ -18,6 +19,7 @@ from rstep import (
     lm,
     predict,
     press,
+    regsubsets,
     runif,
     sample,
     set_seed,
@@ -154,3 +156,25 @@ def test_unpredictable_rows_and_levels_are_named(mtcars, fitter, settings):
 def test_bad_settings(mtcars, settings, message):
     with pytest.raises(ArgumentError, match=message):
         cv(lm("mpg ~ wt", mtcars), **settings)
+
+
+@pytest.mark.parametrize("method", ["exhaustive", "forward"])
+def test_the_best_subsets_are_found_anew_in_each_fold(random_frame, method):
+    data, folds, text = random_frame(7), np.arange(60) % 3, "y ~ u + v + ns(x, 2) + z + b"
+    errors = np.zeros((60, 5))
+    for rows in sets_of(folds):
+        search = regsubsets(text, data.drop(index=rows), nvmax=5, method=method)
+        for size in range(5):
+            errors[rows, size] = data["y"][rows] - predict(search, data.iloc[rows], size + 1)
+    result = cv(regsubsets(text, data, nvmax=5, method=method), folds=folds)
+    assert_allclose(result.table["CV"], (errors**2).mean(axis=0))
+    assert list(result.table.index) == [1, 2, 3, 4, 5]
+    assert_allclose(cv(search, holdout=data.iloc[rows]).losses, errors[rows] ** 2)
+
+
+def test_any_selection_can_be_redone_in_each_fold(random_frame):
+    data, folds, text = random_frame(8), np.arange(60) % 3, "y ~ u + v + x + z + b"
+    expected = by_refits(data, sets_of(folds), lambda train: all_subsets(text, train).best("BIC"))
+    assert cv(
+        lm(text, data), folds=folds, select=lambda fit: all_subsets(fit).best("BIC")
+    ).value == pytest.approx(expected)

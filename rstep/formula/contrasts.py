@@ -12,9 +12,8 @@ from rstep.data.factors import Factor, level_label
 from rstep.display.options import settings
 from rstep.errors import ArgumentError, did_you_mean
 from rstep.formula.transforms import orthogonal_polynomials
-from rstep.formula.values import Matrix, from_python, numbered, variable
+from rstep.formula.values import MAX_LEVELS, Matrix, from_python, numbered, variable
 
-MAX_LEVELS = 10_000
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,7 @@ from rstep.formula.values import Matrix, check_cells
 from rstep.numerics.slabs import SlabMatrix
 
 MAX_COLUMNS = 10_000
+MAX_DESIGN_CELLS = 2_000_000_000
 
 
 class Block(NamedTuple):
@@ -77,7 +78,7 @@ class Design(SlabMatrix):
             raise FormulaError(
                 f"the model would have {self.width:,} columns{cause}; the limit is {MAX_COLUMNS:,}"
             )
-        check_cells(len(frame), self.width)
+        check_cells(len(frame), self.width, MAX_DESIGN_CELLS)
 
     def _suffixes(self, label: str, block: Block) -> Sequence[str]:
         value = self.frame.variables[label]
@@ -118,7 +119,7 @@ class Design(SlabMatrix):
         places = [known.get(block, -1) for block in blocks]
         return None if -1 in places else [column for i in places for column in self.columns_of(i)]
 
-    def _coded(self, label: str, block: Block, rows: slice) -> np.ndarray:
+    def _coded(self, label: str, block: Block, rows: slice | np.ndarray) -> np.ndarray:
         value = self.frame.variables[label]
         if isinstance(value, np.ndarray):
             return value[None, rows]
@@ -129,7 +130,7 @@ class Design(SlabMatrix):
             return value.codes[rows] == np.arange(label not in block.dummies, len(value.levels))[:, None]
         return contrasts.values.T[:, value.codes[rows]]
 
-    def fill(self, out: np.ndarray, rows: slice) -> None:
+    def fill(self, out: np.ndarray, rows: slice | np.ndarray) -> None:
         for block, start, stop in zip(self.blocks, self.starts, self.starts[1:], strict=False):
             columns = self._coded(block.term[0], block, rows) if block.term else 1.0
             for label in block.term[1:]:

@@ -45,7 +45,7 @@ from rstep.formula.values import (
 PREDEFINED: dict[str, Any] = {"pi": np.pi, "T": True, "F": False, "np": np, "pd": pd} | CODINGS | SHORT_NAMES
 PREDEFINED |= {name: getattr(generics, name) for name in ("fitted", "resid", "residuals", "predict")}
 # What NumPy, pandas and the caller's functions raise when they are given the wrong thing.
-MISUSE = (TypeError, ValueError, ArithmeticError, LookupError, AttributeError, NotImplementedError)
+MISUSE = (TypeError, ValueError, ArithmeticError, LookupError, AttributeError, NotImplementedError, MemoryError)
 
 
 class Evaluator:

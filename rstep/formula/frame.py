@@ -11,7 +11,7 @@ import pandas as pd
 
 from rstep.data.factors import Factor
 from rstep.errors import ArgumentError, DataError, did_you_mean, warn
-from rstep.formula.contrasts import MAX_LEVELS, contrast_matrix
+from rstep.formula.contrasts import contrast_matrix
 from rstep.formula.deparse import name_text, one_line
 from rstep.formula.evaluate import Evaluator
 from rstep.formula.operators import positions
@@ -20,6 +20,7 @@ from rstep.formula.syntax import Name, Node
 from rstep.formula.terms import Terms
 from rstep.formula.transforms import LEARNED
 from rstep.formula.values import (
+    MAX_LEVELS,
     Matrix,
     NotNumbers,
     Variable,

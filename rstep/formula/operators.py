@@ -9,6 +9,7 @@ import pandas as pd
 from rstep.data.factors import Factor, as_factor, collation_key
 from rstep.errors import DataError, FormulaError, did_you_mean
 from rstep.formula.values import (
+    MAX_LEVELS,
     Matrix,
     Variable,
     check_cells,
@@ -104,6 +105,9 @@ def categories(value: Any) -> Factor:
     """R's `as.factor`."""
     value = vector(value)
     if not isinstance(value, Factor):
+        # Naming a million levels takes long, so a look at the first rows comes first.
+        if len(value) > MAX_LEVELS and len(pd.unique(value[: 2 * MAX_LEVELS])) > MAX_LEVELS:
+            raise DataError(f"this factor would have too many levels; the limit is {MAX_LEVELS:,}")
         return as_factor(value)
     return value if value.kind == "factor" else replace(value.with_levels(value.used_levels()), kind="factor")
 

@@ -11,8 +11,10 @@ import pandas as pd
 from rstep.data.factors import Factor, as_factor, level_label
 from rstep.errors import DataError, FormulaError
 
-MAX_CELLS = 2_000_000_000
-MAX_SEQUENCE = 50_000_000
+# For what a formula computes. A design matrix, which is never held whole, may be larger.
+MAX_CELLS = 200_000_000
+MAX_SEQUENCE = 10_000_000
+MAX_LEVELS = 10_000
 LOGICAL_LEVELS = ("FALSE", "TRUE")
 NUMBER = re.compile(r"\s*[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?\s*")
 NUMBER_WITH_COMMA = re.compile(r"\s*[-+]?[\d.]*\d,\d[\d,.]*\s*")
@@ -61,7 +63,8 @@ def from_python(value: Any) -> Any:
     if isinstance(value, Real | str | np.generic):
         return _vector(np.array([value]))
     if isinstance(value, list | tuple | range):
-        check_length(len(value))
+        if isinstance(value, range):
+            check_length(len(value))
         return from_python(np.array(value, dtype=object))
     if isinstance(value, pd.DataFrame) or not hasattr(value, "__array__") or isinstance(value, type):
         return value
@@ -128,6 +131,8 @@ def to_python(value: Any) -> Any:
 
 def variable(value: Any) -> Variable:
     """`value`, if it is one that a model can hold; a frame becomes a matrix."""
+    if (isinstance(value, Matrix) and not value.names) or (isinstance(value, pd.DataFrame) and not value.shape[1]):
+        raise FormulaError("this has no columns")
     if isinstance(value, Variable):
         return value
     if isinstance(value, pd.DataFrame):
@@ -231,8 +236,8 @@ def check_length(length: float) -> None:
         raise FormulaError(f"this would have {length:,.0f} values; the limit is {MAX_SEQUENCE:,}")
 
 
-def check_cells(rows: int, columns: int) -> None:
-    if rows * columns > MAX_CELLS:
+def check_cells(rows: int, columns: int, limit: int = MAX_CELLS) -> None:
+    if rows * columns > limit:
         raise FormulaError(
-            f"this would have {rows:,} rows × {columns:,} columns; the limit is {MAX_CELLS:,} cells"
+            f"this would have {rows:,} rows × {columns:,} columns; the limit is {limit:,} cells"
         )

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations
+from itertools import chain, combinations
 from typing import Any
 
 import numpy as np
@@ -36,12 +36,14 @@ class Splits:
         """All the held-out positions, set after set."""
         return np.concatenate([batch.ravel() for batch in self.batches])
 
+    def sets(self) -> Iterator[np.ndarray]:
+        return chain.from_iterable(self.batches)
+
     def masks(self, count: int) -> Iterator[np.ndarray]:
-        for batch in self.batches:
-            for held_out in batch:
-                mask = np.zeros(count, dtype=bool)
-                mask[held_out] = True
-                yield mask
+        for held_out in self.sets():
+            mask = np.zeros(count, dtype=bool)
+            mask[held_out] = True
+            yield mask
 
 
 def make_splits(

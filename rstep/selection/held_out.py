@@ -2,18 +2,23 @@
 
 import warnings
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from rstep.errors import ModelError, RStepWarning
+from rstep.formula.design import Design
 from rstep.formula.frame import ModelFrame
 from rstep.formula.syntax import is_call
 from rstep.inference.prediction import inestimable
 from rstep.models.fit import Fit
-from rstep.models.linear import LikelihoodFit, LinearFit
+from rstep.models.linear import LikelihoodFit, LinearFit, factor_design
+from rstep.numerics.least_squares import solve
 from rstep.progress import progress
 from rstep.selection.folds import Splits, refuse_missing_levels, unpredictable_row
 from rstep.selection.prediction_error import LEVERAGE_ONE
+from rstep.selection.subsets.columns import best_columns
+from rstep.selection.subsets.search_result import BestSubsets
 
 # However these are trained, they span the same columns, provided that the model has their margins.
 AFFINE = ("poly", "scale", "center", "standardize")
@@ -35,21 +40,27 @@ def has_fixed_span(frame: ModelFrame) -> bool:
     return True
 
 
-def fold_fits(fit: Fit, splits: Splits, select: Selector | None = None) -> Iterator[tuple[np.ndarray, Fit]]:
-    """Each split's mask of held-out rows, and the model fitted, and perhaps selected, with weight zero on them."""
+def training_frames(fit: Fit, splits: Splits) -> Iterator[tuple[np.ndarray, ModelFrame]]:
+    """Each split's mask of held-out rows, and the frame in which they have weight zero."""
     response = fit.terms.response or ""
     if any(key in response for key in fit.frame.learned):
         raise ModelError(f"the response {response} would differ from fold to fold; transform it beforehand")
     with progress("cross-validation", len(splits)) as report:
         for done, held_out in enumerate(splits.masks(len(fit.frame)), start=1):
             refuse_missing_levels(fit.frame, held_out)
-            # What a fold's fit would warn of, the full fit has warned of already.
-            with warnings.catch_warnings(action="ignore", category=RStepWarning):
-                trained = type(fit).from_frame(fit.call, fit.frame.holding_out(held_out))
-                trained = trained if select is None else select(trained)
-            _check_fold(fit, trained, held_out)
-            yield held_out, trained
+            yield held_out, fit.frame.holding_out(held_out)
             report(done)
+
+
+def fold_fits(fit: Fit, splits: Splits, select: Selector | None = None) -> Iterator[tuple[np.ndarray, Fit]]:
+    """Each split's mask of held-out rows, and the model fitted, and perhaps selected, on the others."""
+    for held_out, frame in training_frames(fit, splits):
+        # What a fold's fit would warn of, the full fit has warned of already.
+        with warnings.catch_warnings(action="ignore", category=RStepWarning):
+            trained = type(fit).from_frame(fit.call, frame)
+            trained = trained if select is None else select(trained)
+        _check_fold(fit, trained, held_out)
+        yield held_out, trained
 
 
 def _check_fold(fit: Fit, trained: Fit, held_out: np.ndarray) -> None:
@@ -77,13 +88,30 @@ def held_out_predictions(fit: Fit, splits: Splits, select: Selector | None = Non
         errors = np.concatenate([deleted_residuals(fit, batch).ravel() for batch in splits.batches])
         weights = 1.0 if fit.frame.weights is None else fit.frame.weights[splits.rows]
         return fit.frame.response[splits.rows] - errors / np.sqrt(weights)
-    sets = (rows for batch in splits.batches for rows in batch)
     return np.concatenate(
         [
             trained.fitted_array[rows]
-            for rows, (_, trained) in zip(sets, fold_fits(fit, splits, select), strict=True)
+            for rows, (_, trained) in zip(splits.sets(), fold_fits(fit, splits, select), strict=True)
         ]
     )
+
+
+def subset_predictions(search: BestSubsets, splits: Splits) -> np.ndarray:
+    """For each entry of `splits.rows`, the predictions of the best subset of each size found without that row."""
+    fit, parts = search.fit, []
+    for rows, (_, frame) in zip(splits.sets(), training_frames(fit, splits), strict=True):
+        design = Design(frame, fit.design.blocks)
+        triangle = factor_design(design)
+        members = best_columns(triangle, replace(search.settings, nbest=1)).members
+        estimates = np.zeros((design.width, len(members)))
+        for size, columns in enumerate(map(np.flatnonzero, members)):
+            estimates[columns, size] = np.nan_to_num(solve(triangle[:, [*columns, -1]]).coefficients)
+        held_out = np.empty((design.width, len(rows)))
+        design.fill(held_out, rows)
+        parts.append(held_out.T @ estimates + (0.0 if frame.offset is None else frame.offset[rows, None]))
+    # A training fold may have too few rows for the largest sizes.
+    sizes = min(len(search.firsts), *(part.shape[1] for part in parts))
+    return np.vstack([part[:, :sizes] for part in parts])
 
 
 def deleted_residuals(fit: LinearFit, batch: np.ndarray) -> np.ndarray:

@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -19,6 +19,7 @@ from rstep.errors import ArgumentError, DataError, ModelError, warn
 from rstep.formula.design import Design
 from rstep.formula.newdata import new_frame
 from rstep.formula.source import as_table, same_data
+from rstep.generics import predict
 from rstep.inference.anova import check_same_rows
 from rstep.inference.likelihood import model_names
 from rstep.models.accessors import require
@@ -26,9 +27,16 @@ from rstep.models.fit import Fit
 from rstep.models.generalized import GeneralizedFit, problem_of
 from rstep.models.linear import LikelihoodFit, LinearFit
 from rstep.selection.folds import Splits, make_splits
-from rstep.selection.held_out import Selector, deleted_residuals, fold_fits, held_out_predictions
+from rstep.selection.held_out import (
+    Selector,
+    deleted_residuals,
+    fold_fits,
+    held_out_predictions,
+    subset_predictions,
+)
 from rstep.selection.scorer import searchable
 from rstep.selection.stepwise import step
+from rstep.selection.subsets.search_result import BestSubsets
 
 Cost = Callable[[np.ndarray, np.ndarray], Any]
 
@@ -124,13 +132,13 @@ def losses_by_row(fit: Fit, splits: Splits, predictions: np.ndarray, cost: Cost 
     )
 
 
-def _test_set_losses(fit: Fit, data: Any, cost: Cost | None) -> pd.Series:
+def _test_set_losses(fit: Fit, data: Any, cost: Cost | None, given: pd.Series | None = None) -> pd.Series:
     frame, missing = new_frame(fit.frame, data, with_response=True, extras=fit.frame.extras)
     if missing.any():
         raise DataError(
             f"row {frame.rows.index[missing.argmax()]} of the hold-out set has missing values; use na_omit()"
         )
-    predictions = fit.predictor(Design(frame, fit.design.blocks))
+    predictions = fit.predictor(Design(frame, fit.design.blocks)) if given is None else given.to_numpy()
     if isinstance(fit, GeneralizedFit):
         problem = problem_of(fit.call, frame)
         return pd.Series(
@@ -150,6 +158,39 @@ def _selector(select: Any, settings: dict[str, Any]) -> Selector | None:
     if select is not None and not callable(select):
         raise ArgumentError('select is "step", or a function that takes a fit and returns the chosen fit')
     return select
+
+
+@dataclass
+class TermCounter:
+    """A selector that counts the terms of the models that it returns."""
+
+    select: Selector
+    counts: Counter[str] = field(default_factory=Counter)
+
+    def __call__(self, fit: Fit) -> Fit:
+        result = self.select(fit)
+        self.counts.update(result.terms.term_labels if isinstance(result, Fit) else ())
+        return result
+
+
+def _candidates(object: Any, selector: Selector | None) -> tuple[list[Fit], list[Any]]:
+    """The fits to compare, and their names. Those of a subset search are named by their size."""
+    if isinstance(object, BestSubsets):
+        if selector is not None:
+            raise ArgumentError("a subset search is redone in each fold as it is, so it takes no select=")
+        return [object.refit(row + 1) for row in object.firsts], object.sizes[object.firsts].tolist()
+    given = list(
+        object.values()
+        if isinstance(object, Mapping)
+        else object
+        if isinstance(object, list | tuple)
+        else [object]
+    )
+    if not given:
+        raise ArgumentError("cv() needs at least one fit")
+    fits = [model if isinstance(model, Fit) else searchable("cv", model) for model in given]
+    check_same_rows(fits, same_order=True)
+    return fits, list(map(str, object)) if isinstance(object, Mapping) else model_names(given)
 
 
 def cv(
@@ -178,52 +219,47 @@ def cv(
     >>> cv([small, large]).table["CV"].round(4).to_dict()
     {'small': 0.2047, 'large': 0.0725}
     """
-    selector = _selector(select, settings)
-    loss = "squared error" if cost is None else getattr(cost, "__name__", "cost").replace("<lambda>", "cost")
-    given = list(
-        object.values()
-        if isinstance(object, Mapping)
-        else object
-        if isinstance(object, list | tuple)
-        else [object]
-    )
-    if not given:
-        raise ArgumentError("cv() needs at least one fit")
-    names = list(map(str, object)) if isinstance(object, Mapping) else model_names(given)
-    fits = [model if isinstance(model, Fit) else searchable("cv", model) for model in given]
-    check_same_rows(fits, same_order=True)
-    descriptions = [
-        str(fit.terms.formula) if selector is None else f"selection from {fit.terms.formula}" for fit in fits
-    ]
+    selector, splitting = _selector(select, settings), (K, repeats, m, folds, holdout, seed)
+    fits, names = _candidates(object, selector)
+    descriptions = ["selection from " * (selector is not None) + str(fit.terms.formula) for fit in fits]
     chosen = None
     if isinstance(holdout, Mapping) or hasattr(holdout, "columns"):
-        if any(value is not None for value in (K, repeats, m, folds, seed)):
+        if sum(value is not None for value in splitting) > 1:
             raise ArgumentError("a hold-out frame goes with none of K, repeats, m, folds and seed")
         fits = [fit if selector is None else selector(fit) for fit in fits]
-        columns = [_test_set_losses(fit, holdout, cost) for fit in fits]
+        if isinstance(object, BestSubsets):
+            columns = [
+                _test_set_losses(object.fit, holdout, cost, predict(object, holdout, row + 1))
+                for row in object.firsts
+            ]
+        else:
+            columns = [_test_set_losses(fit, holdout, cost) for fit in fits]
         method = f"test set of {len(columns[0]):,} rows"
-    else:
-        splits, counts = make_splits(fits[0].frame, K, repeats, m, folds, holdout, seed), Counter[str]()
-
-        def counting(fit: Fit) -> Fit:
-            result = selector(fit) if selector else fit
-            counts.update(result.terms.term_labels if isinstance(result, Fit) else ())
-            return result
-
+    elif isinstance(object, BestSubsets):
+        splits = make_splits(object.fit.frame, *splitting)
         columns = [
-            losses_by_row(fit, splits, held_out_predictions(fit, splits, selector and counting), cost)
-            for fit in fits
+            losses_by_row(object.fit, splits, each, cost) for each in subset_predictions(object, splits).T
+        ]
+        fits, names, descriptions = fits[: len(columns)], names[: len(columns)], descriptions[: len(columns)]
+        method = f"{splits.name}, with the best subset of each size found anew in each fold"
+    else:
+        splits, counter = make_splits(fits[0].frame, *splitting), selector and TermCounter(selector)
+        columns = [
+            losses_by_row(fit, splits, held_out_predictions(fit, splits, counter), cost) for fit in fits
         ]
         method = splits.name
-        if selector is not None:
+        if isinstance(counter, TermCounter):
             chosen = (
-                pd.Series(dict(counts.most_common()), dtype=float) / len(splits) if len(fits) == 1 else None
+                pd.Series(dict(counter.counts.most_common()), dtype=float) / len(splits)
+                if len(fits) == 1
+                else None
             )
-            fits = [selector(fit) for fit in fits]
+            fits = [counter.select(fit) for fit in fits]
         elif any(fit.search is not None for fit in fits):
             warn(
                 'this model was chosen on the same rows, so its score is optimistic; cv(start, select="step") is honest'
             )
+    loss = "squared error" if cost is None else getattr(cost, "__name__", "cost").replace("<lambda>", "cost")
     losses = pd.DataFrame(np.column_stack(columns), columns[0].index, names)
     return CrossValidation(method, loss, losses, fits, descriptions, chosen)
 
