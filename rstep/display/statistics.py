@@ -42,6 +42,7 @@ def statistics_text(
     lost = [
         (name, i)
         for name in names
+        if name not in tests
         for i, text in enumerate(texts[name])
         if not text.strip(" -0.e+") and values[name][i] != 0
     ]
@@ -80,7 +81,7 @@ def _legend() -> str:
     if settings.width >= len(LEGEND):
         gap = "" if settings.width >= len(LEGEND) + 16 else "\n"
         return f"---\nSignif. codes:  {gap}{LEGEND}"
-    return "---\nSignif. codes:  \n" + textwrap.indent(textwrap.fill(LEGEND, settings.width - 3), "  ")
+    return "---\nSignif. codes:  \n" + textwrap.indent(textwrap.fill(LEGEND, settings.width - 5), "  ")
 
 
 def coefficient_text(rows: Sequence[str], columns: Columns, digits: int | None = None) -> str:

@@ -163,11 +163,8 @@ class ModelFrame:
             else self.source
         )
         evaluator = Evaluator(source, self.states, self.training)
-        new = {
-            label: evaluator.variable(n)
-            for label, n in terms.variables.items()
-            if label not in self.variables
-        }
+        nodes = {label: node for label, node in terms.variables.items() if label not in self.variables}
+        new = _evaluated(evaluator, nodes, (terms.response or "the data", len(self.rows.labels)))
         kept = {
             label: self.variables[label]
             for label in (*terms.variables, WEIGHTS, OFFSET)
@@ -183,9 +180,7 @@ class ModelFrame:
         frame = replace(self, training=training)
         if self.learned:
             evaluator = Evaluator(self.source, training=training)
-            values = {
-                label: evaluator.variable(n) for label, n in (self.terms.variables | self.extras).items()
-            }
+            values = _evaluated(evaluator, self.terms.variables | self.extras)
             frame = _completed(replace(frame, variables={}, contrasts={}), values, evaluator)
             if len(frame) < len(self):
                 lost = self.rows.index.difference(frame.rows.index, sort=False)
@@ -216,7 +211,7 @@ def build_frame(
 ) -> ModelFrame:
     """Evaluates the variables on all of the data, as R does; then takes the subset and the complete rows."""
     evaluator = Evaluator(source)
-    values = {label: evaluator.variable(node) for label, node in (terms.variables | extras).items()}
+    values = _evaluated(evaluator, terms.variables | extras)
     index = evaluator.index
     count = len(next(iter(values.values()))) if values else 0 if index is None else len(index)
     labels = index if index is not None and len(index) == count else pd.RangeIndex(1, count + 1)
@@ -224,6 +219,22 @@ def build_frame(
     rows = Rows(labels, chosen, na_action=na_action)
     coding = _named_contrasts(contrasts, values, source)
     return _completed(ModelFrame(terms, source, extras, rows, {}, {}, coding, {}), values, evaluator)
+
+
+def _evaluated(
+    evaluator: Evaluator, nodes: dict[str, Node], like: tuple[str, int] | None = None
+) -> dict[str, Variable]:
+    """The variables, all as long as the first, or as the variable whose label and length `like` gives."""
+    values = {}
+    for label, node in nodes.items():
+        values[label] = value = evaluator.variable(node)
+        like = like or (label, len(value))
+        if len(value) != like[1]:
+            name = label.strip("()") if label in (WEIGHTS, OFFSET) else label
+            raise DataError(
+                f"lengths differ: {name} has {len(value):,} values, but {like[0]} has {like[1]:,}"
+            )
+    return values
 
 
 def _chosen(subset: Node | pd.Index, labels: pd.Index, evaluator: Evaluator) -> np.ndarray:
@@ -253,13 +264,6 @@ def _named_contrasts(given: Any, values: dict[str, Variable], source: Source) ->
 def _completed(frame: ModelFrame, new: dict[str, Variable], evaluator: Evaluator) -> ModelFrame:
     """`frame` with `new` variables, given on all the data's rows, and without the rows that they miss."""
     old = frame.rows
-    first = frame.terms.response or next(iter(frame.terms.variables), "the data")
-    for label, value in new.items():
-        if len(value) != len(old.labels):
-            name = label.strip("()") if label in frame.extras else label
-            raise DataError(
-                f"lengths differ: {name} has {len(value):,} values, but {first} has {len(old.labels):,}"
-            )
     with np.errstate(all="ignore"):
         doubtful = [label for label, value in new.items() if not _is_plainly_finite(value)]
     gaps = {

@@ -1,5 +1,6 @@
 """The R functions that a formula may call. One whose first parameter is `memory` learns from the data."""
 
+import math
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
@@ -19,6 +20,7 @@ from rstep.formula.values import (
     Matrix,
     Variable,
     Vector,
+    check_cells,
     check_length,
     count,
     is_categorical,
@@ -112,7 +114,7 @@ def _text(labels: Any) -> Factor:
 def ifelse(test: Any, yes: Any, no: Any) -> Vector:
     condition, branches = numbers(vector(test)), [vector(yes), vector(no)]
     if any(isinstance(branch, Factor) and branch.kind == "text" for branch in branches):
-        factors = [b if isinstance(b, Factor) else as_factor(b) for b in branches]
+        factors = [b if isinstance(b, Factor) else categories(b) for b in branches]
         levels = sorted({*factors[0].levels, *factors[1].levels}, key=collation_key)
         condition, a, b = recycled(condition, *(factor.with_levels(levels).codes for factor in factors))
         return Factor(
@@ -223,6 +225,7 @@ def interaction(*factors: Any, sep: Any = None, drop: Any = False) -> Factor:
 def cbind(names: list[str], columns: list[Any]) -> Matrix:
     """The evaluator passes the columns' names, which R takes from the expressions."""
     parts = list(zip(names, map(variable, columns), strict=True))
+    check_cells(max(len(part) for _, part in parts), len(parts))
     arrays = recycled(*(p.values if isinstance(p, Matrix) else as_numeric(p)[:, None] for _, p in parts))
     rows = max(map(len, arrays))
     values = np.hstack([np.broadcast_to(array, (rows, array.shape[1])) for array in arrays])
@@ -265,7 +268,8 @@ def _patsy_transform(name: str) -> Callable[..., Matrix]:
     def apply(memory: Memory, *values: Any, **settings: Any) -> Matrix:
         data = [numbers(value) for value in values]
         options = {key: to_python(value) for key, value in settings.items()}
-        count(options.get("df", 3), "df", 1, transforms.MAX_DEGREE)
+        count(options.get("df", 3), "df", 1, transforms.MAX_KNOTS)
+        check_cells(len(data[0]), math.prod(each[0].size for each in data))
 
         def learn() -> Any:
             transform = getattr(patsy, name).__patsy_stateful_transform__()

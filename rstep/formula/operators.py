@@ -115,7 +115,7 @@ def categories(value: Any) -> Factor:
 def interaction(factors: list[Factor], separator: str, first_fastest: bool) -> Factor:
     result, *others = factors
     for other in others:
-        check_length(50 * len(result.levels) * len(other.levels))
+        check_length(len(result.levels) * len(other.levels), 10 * MAX_LEVELS)
         a, b = recycled(result.codes, other.codes)
         if first_fastest:
             codes = a + b * len(result.levels)
@@ -131,7 +131,7 @@ def _comparable(left: Any, right: Any, ordering: bool) -> tuple[np.ndarray, np.n
     """Numbers that compare as the values do. Beside text or a factor, numbers count as their labels."""
     if not is_categorical(left) and not is_categorical(right):
         return numbers(left), numbers(right)
-    sides = [value if isinstance(value, Factor) else as_factor(value) for value in (left, right)]
+    sides = [value if isinstance(value, Factor) else categories(value) for value in (left, right)]
     levels = list(dict.fromkeys(sides[0].levels + sides[1].levels))
     if ordering:
         factor = next((v for v in (left, right) if is_categorical(v) and v.kind == "factor"), None)

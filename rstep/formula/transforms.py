@@ -14,9 +14,11 @@ import numpy as np
 from rstep.data.factors import Factor
 from rstep.errors import DataError, FormulaError
 from rstep.formula.values import (
+    MAX_LEVELS,
     Matrix,
     Variable,
     check_cells,
+    check_length,
     count,
     labels_of,
     numbered,
@@ -26,7 +28,8 @@ from rstep.formula.values import (
 )
 
 State = TypeVar("State")
-MAX_DEGREE = 1000
+MAX_DEGREE = 50
+MAX_KNOTS = 1000
 # Among the states, this key lists the calls that have learned from the rows' values.
 LEARNED = "(learned)"
 
@@ -156,9 +159,10 @@ def _knots(memory: Memory, x: np.ndarray, df: Any, knots: Any, boundary: Any, fi
     if not low < high:
         raise DataError("a spline needs at least two different values")
     if knots is not None:
+        check_length(len(numbers(knots)), MAX_KNOTS)
         inner = np.sort(numbers(knots))
     else:
-        wanted = 0 if df is None else max(0, count(df, "df", 1, MAX_DEGREE) - fixed)
+        wanted = 0 if df is None else max(0, count(df, "df", 1, MAX_KNOTS) - fixed)
         inner = np.quantile(sample[(sample >= low) & (sample <= high)], np.linspace(0, 1, wanted + 2)[1:-1])
         # With tied data a quantile can fall on the boundary; R moves it an eighth of the way to the next knot.
         within = inner[(inner > low) & (inner < high)]
@@ -246,6 +250,7 @@ def cut(
 
 
 def _edges(sample: np.ndarray, breaks: np.ndarray) -> np.ndarray:
+    check_length(len(breaks), MAX_LEVELS)
     if len(breaks) != 1:
         edges = np.unique(breaks[~np.isnan(breaks)])
         if len(edges) < max(2, len(breaks)):
@@ -253,7 +258,7 @@ def _edges(sample: np.ndarray, breaks: np.ndarray) -> np.ndarray:
         return edges
     low, high = sample.min(), sample.max()
     margin = ((high - low) or abs(low) or 1) / 1000
-    pieces = count(breaks, "the number of intervals", 2, 100_000)
+    pieces = count(breaks, "the number of intervals", 2, MAX_LEVELS)
     edges = (
         np.linspace(low, high, pieces + 1)
         if high > low

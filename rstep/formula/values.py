@@ -131,7 +131,9 @@ def to_python(value: Any) -> Any:
 
 def variable(value: Any) -> Variable:
     """`value`, if it is one that a model can hold; a frame becomes a matrix."""
-    if (isinstance(value, Matrix) and not value.names) or (isinstance(value, pd.DataFrame) and not value.shape[1]):
+    if (isinstance(value, Matrix) and not value.names) or (
+        isinstance(value, pd.DataFrame) and not value.shape[1]
+    ):
         raise FormulaError("this has no columns")
     if isinstance(value, Variable):
         return value
@@ -212,6 +214,7 @@ def labels_of(value: Any) -> list[str | None]:
     value = vector(value)
     if isinstance(value, Factor):
         return [value.levels[code] if code >= 0 else None for code in value.codes.tolist()]
+    check_length(len(value), MAX_LEVELS)
     return [level_label(item) if item == item else None for item in value.tolist()]
 
 
@@ -231,9 +234,9 @@ def count(value: Any, name: str, low: int, high: float = MAX_SEQUENCE) -> int:
     return int(number)
 
 
-def check_length(length: float) -> None:
-    if not length <= MAX_SEQUENCE:
-        raise FormulaError(f"this would have {length:,.0f} values; the limit is {MAX_SEQUENCE:,}")
+def check_length(length: float, limit: int = MAX_SEQUENCE) -> None:
+    if not length <= limit:
+        raise FormulaError(f"this would have {length:,.0f} values; the limit is {limit:,}")
 
 
 def check_cells(rows: int, columns: int, limit: int = MAX_CELLS) -> None:

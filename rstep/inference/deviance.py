@@ -45,6 +45,8 @@ def _anova(
         largest = object
     if not all(iterate.converged for iterate in iterates):
         warn("some of these models did not converge, so their deviances are too large")
+    if not others and any(iterate.damped for iterate in iterates[:-1]):
+        warn("some smaller models were fitted with shortened steps, because R would overshoot on them")
     df = np.array([object.nobs - iterate.solution.rank for iterate in iterates], dtype=float)
     deviances = np.array([iterate.deviance for iterate in iterates])
     levels: dict[str, list[Cell]] = {"Resid. Df": df.tolist(), "Resid. Dev": deviances.tolist()}

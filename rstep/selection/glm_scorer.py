@@ -122,7 +122,7 @@ class GeneralizedScorer:
         else:
             name, scaled = "LRT" if plain else "scaled dev.", self._scaled(round.deviance, scale)
             statistic = np.maximum((scaled - scaled[0]) * np.sign(round.rank[0] - round.rank), 0)
-        p_values = special.chdtrc(np.where(round.df > 0, round.df, np.nan), statistic)
+        p_values = np.where(round.df > 0, special.chdtrc(round.df, statistic), np.nan)
         return {name: [None, *nan_as_na(statistic[1:])], "Pr(>Chi)": nan_as_na(p_values)}
 
     def _score_statistics(self, round: Round) -> np.ndarray:

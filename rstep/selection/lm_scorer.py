@@ -65,10 +65,10 @@ class LinearScorer:
     def test(self, round: Round, test: str, scale: float) -> dict[str, list[Cell]]:
         if test == "F":
             return f_tests(round, self.count)
-        rss, df = round.deviance, np.where(round.df > 0, round.df, np.nan)
+        rss, df = round.deviance, round.df
         with np.errstate(all="ignore"):
             statistic = np.abs((rss - rss[0]) / scale if scale else self.count * np.log(rss / rss[0]))
-        return {"Pr(>Chi)": nan_as_na(special.chdtrc(df, statistic))}
+        return {"Pr(>Chi)": nan_as_na(np.where(df > 0, special.chdtrc(df, statistic), np.nan))}
 
     def refit(self, call: Call, frame: ModelFrame) -> LinearFit:
         design = build_design(frame, quiet=True)

@@ -100,3 +100,8 @@ drop1(fit, test = "F")
 fit <- lm(`Life Exp` ~ `HS Grad`, data = states)
 anova(fit)
 model.frame(fit)
+## a tiny test statistic
+x <- c(1, 2, 3, 4, 5)
+y <- c(2, 1, 3, 1, 2.00001)
+summary(lm(y ~ x))
+anova(lm(y ~ x))
