@@ -11,6 +11,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import numpy as np
 from harness import Case, ar_design, compare
 from tabulate import tabulate
 
@@ -62,9 +63,9 @@ def cases() -> list[Case]:
         *(sequential(method, 1000, 100) for method in ("forward", "backward", "seqrep")),
         Case(
             "full table with PRESS (olsrr)",
-            dataset("surgical"),
-            'all_subsets(lm("log(Y) ~ .", d)).table',
-            "ols_step_all_possible(lm(log(Y) ~ ., d))",
+            dataset("surgical").assign(Y=lambda d: np.log(d.Y)),
+            'all_subsets(lm("Y ~ .", d)).table',
+            "ols_step_all_possible(lm(Y ~ ., d))",
             goal=500,
             r_package="olsrr",
         ),

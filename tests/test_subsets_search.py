@@ -1,7 +1,6 @@
 """The array-level searches against brute force."""
 
 import itertools
-import os
 import signal
 import threading
 
@@ -14,8 +13,20 @@ from rstep.numerics.subsets.sequential import leading_models
 from rstep.numerics.subsets.table import score_models
 
 TOL = 1e-7
-SEEDS = range(int(os.environ.get("RSTEP_TEST_SEEDS", "6")))
-KINDS = ["plain", "correlated", "near", "nearer", "dependent", "mixed", "wide", "powers", "scaled", "exact"]
+SEEDS = range(6)
+KINDS = [
+    "plain",
+    "correlated",
+    "near",
+    "nearer",
+    "dependent",
+    "mixed",
+    "wide",
+    "powers",
+    "scaled",
+    "exact",
+    "graded",
+]
 
 
 def design(kind, rng, count):
@@ -34,6 +45,10 @@ def design(kind, rng, count):
         x[:, f] = 2 * x[:, b] + x[:, e]
     if kind == "dependent":
         x[:, a], x[:, c] = 3 * x[:, d], 7
+    if kind == "graded":
+        tiny = 10 ** rng.uniform(-15, -3, 3)
+        x[:, a] = x[:, b] + tiny[0] * x[:, c] + tiny[1] * noise[0]
+        x[:, d] = x[:, e] - x[:, f] + tiny[2] * noise[1]
     if kind == "powers":
         x = rng.uniform(0, 1, (n, 1)) ** np.arange(1, count + 1)
     y = x @ (rng.standard_normal(count) * (rng.random(count) < 0.5)) + noise[2] + 3 * noise[0]

@@ -19,10 +19,10 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from scipy import linalg
 
 from rstep.numerics.subsets.leaders import Leaders, offer
-from rstep.numerics.subsets.problem import LANES, TIE, Problem, aligned, padded
+from rstep.numerics.subsets.problem import LANES, TIE, Problem, aligned
+from rstep.numerics.subsets.root import ROUNDING, Root
 from rstep.numerics.subsets.vectors import (
     dot,
     entry_kernel,
@@ -39,28 +39,6 @@ DROPPED, KEPT, OPEN = range(3)
 SLOPE, LENGTH = range(2)
 # Unsigned indices spare numba the check for negative ones.
 ONE = np.uint64(1)
-# The error that rounding puts in a unit column.
-ROUNDING = 64 * np.finfo(float).eps
-# Only a dependency that holds this closely can count as exact; `offer` applies lm's looser rule.
-DEPENDENT = 1e-11
-
-
-class Root(NamedTuple):
-    """The full model. Each of rows (P, L) is [W | dependencies | C]; the first two parts end at `ends`.
-
-    scalars (P, 2): the slope, and the length of W's row, which the row's rounding error scales with.
-    apart (P,): the columns in no dependency.
-    condition: the largest variance. noise: how far the columns that this describes may be from the real ones.
-    """
-
-    rows: np.ndarray
-    ends: tuple[int, int]
-    scalars: np.ndarray
-    apart: np.ndarray
-    rss: float
-    condition: float
-    noise: float
-
 
 # A node's model has `size` columns in `held` terms. `opened` of them, with `spare` columns, may yet drop.
 # `passed` children are done. `condition` is the largest variance met on the way to the node. Bounds are
@@ -93,36 +71,6 @@ class Path(NamedTuple):
     weights: np.ndarray
     alone: np.ndarray
     multiples: np.ndarray
-
-
-def make_root(problem: Problem) -> Root:
-    count = len(problem.columns)
-    q, r, pivots = linalg.qr(problem.columns.T, mode="economic", pivoting=True, check_finite=False)
-    # Cut at the widest gap: the error in the bounds is what is cut off over the least that is kept.
-    pivot_sizes = np.maximum(np.append(np.abs(np.diag(r)), 0), ROUNDING / 4)
-    errors = np.where(pivot_sizes[1:] <= DEPENDENT, pivot_sizes[1:] / pivot_sizes[:-1], np.inf)
-    rank = int(np.argmin(errors)) + 1
-    noise = 4 * pivot_sizes[rank]
-    effects = q[:, :rank].T @ problem.response
-    residual = problem.response - q[:, :rank] @ effects
-    solved = linalg.solve_triangular(
-        r[:rank, :rank], np.column_stack([np.eye(rank), r[:rank, rank:], effects]), check_finite=False
-    )
-    factor, dependencies, slopes = np.zeros((count, rank)), np.zeros((count, count - rank)), np.zeros(count)
-    factor[pivots[:rank]], slopes[pivots[:rank]] = solved[:, :rank], solved[:, -1]
-    dependencies[pivots] = np.linalg.qr(np.vstack([solved[:, rank:-1], -np.eye(count - rank)]))[0]
-    covariance = factor @ factor.T
-    variances = np.diag(covariance)
-    parts = [padded(factor), padded(dependencies), padded(covariance)]
-    return Root(
-        rows=padded(np.hstack(parts)),
-        ends=(parts[0].shape[1], parts[0].shape[1] + parts[1].shape[1]),
-        scalars=np.column_stack([slopes, np.sqrt(variances)]),
-        apart=np.sum(dependencies**2, axis=1) <= noise**2 * variances,
-        rss=float(residual @ residual),
-        condition=float(variances.max()),
-        noise=float(noise),
-    )
 
 
 def make_path(problem: Problem, root: Root) -> Path:

@@ -9,13 +9,16 @@ import math
 import numpy as np
 from scipy import linalg
 
-from rstep.numerics.subsets.bounding import DEPENDENT, DROPPED, OPEN, Root, explore, make_path, make_root
+from rstep.numerics.subsets.bounding import DROPPED, OPEN, explore, make_path
 from rstep.numerics.subsets.leaders import Leaders, offer
 from rstep.numerics.subsets.listing import cross_products, make_trail, nanoseconds, try_all
 from rstep.numerics.subsets.problem import LANES, TIE, Problem, Subsets, aligned
+from rstep.numerics.subsets.root import Root, make_root
 from rstep.numerics.subsets.sequential import Met, backward, forward
 from rstep.progress import progress, run_threads
 
+# Far below lm's tolerance, so that no model which lm takes for full rank is ruled out.
+DEPENDENT = 1e-11
 HANDS = 32
 LABEL = "best subsets"
 # Work is counted in rows updated. Up to this much is not worth a thread, or a change of method.

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -111,8 +112,16 @@ def list_models(needs: np.ndarray, term_range: tuple[int, int], limit: int) -> n
     """(M, T): the models that respect `needs`, by size and then by their terms; None if M > limit."""
     terms, (fewest, most) = len(needs), term_range
     dependents = np.flatnonzero(needs.any(axis=1))
-    if sum(math.comb(terms - len(dependents), k) for k in range(fewest, most + 1)) > limit:
-        return None
+    # A quick count from below: any terms of one layer, beside all those of the layers under it.
+    layers = np.zeros(terms, dtype=int)
+    for term in dependents:
+        layers[term] = layers[needs[term]].max() + 1
+    under = 0
+    for width in np.bincount(layers).tolist():
+        sizes = range(max(fewest - under, 0), min(most - under, width) + 1)
+        if any(count > limit for count in accumulate(math.comb(width, k) for k in sizes)):
+            return None
+        under += width
     level, last = np.zeros((1, terms), dtype=bool), np.array([-1])
     levels = [level[: int(fewest == 0)]]
     for size in range(1, most + 1):

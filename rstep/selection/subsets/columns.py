@@ -10,8 +10,8 @@ from rstep.numerics.subsets.problem import Problem, Subsets, reduce_problem
 from rstep.numerics.subsets.sequential import leading_models
 
 METHODS = ("exhaustive", "backward", "forward", "seqrep")
-# The exact search holds a few square matrices of this size on each thread.
-MAX_EXHAUSTIVE = 3000
+# For each variable of a model, the exact search holds a square matrix of the columns on each thread.
+MAX_WORKSPACE = 50_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,10 +54,11 @@ def best_columns(triangle: np.ndarray, settings: Settings) -> Subsets:
 
 
 def search_exhaustively(problem: Problem, nbest: int) -> Subsets:
-    if len(problem.columns) > MAX_EXHAUSTIVE:
+    count = len(problem.columns)
+    if count**2 * problem.max_terms > MAX_WORKSPACE:
         raise ModelError(
-            f"an exhaustive search takes at most {MAX_EXHAUSTIVE:,} columns, not {len(problem.columns):,}; "
-            'use regsubsets(..., method="forward")'
+            f"an exhaustive search for up to {problem.max_terms:,} of {count:,} columns is too large; "
+            'ask for smaller models, or use regsubsets(..., method="forward")'
         )
     from rstep.numerics.subsets.exhaustive import best_subsets
 

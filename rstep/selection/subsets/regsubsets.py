@@ -27,7 +27,7 @@ from rstep.selection.subsets.search_summary import SubsetsSummary
 DEFAULT_NVMAX = 8
 # Past these, leaps wants really_big.
 BIG_COLUMNS, BIG_NBEST = 50, 40
-MAX_NBEST = 100_000
+MAX_NBEST = 10_000
 
 Arguments = ParamSpec("Arguments")
 

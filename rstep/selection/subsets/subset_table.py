@@ -23,6 +23,8 @@ MARKED = ("adjR2", "Cp", "AIC", "BIC", "PRESS")
 LARGER_IS_BETTER = ("R2", "adjR2")
 # A longer table prints the best model of each size, and a few of the best under each criterion.
 PRINTED_ROWS, RUNNERS_UP = 64, 3
+# Half-made labels take several times the memory of the finished column.
+LABELS_AT_ONCE = 50_000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -43,7 +45,9 @@ class SubsetTable(Report):
     @property
     def table(self) -> pd.DataFrame:
         """A row for each model, numbered from 1."""
-        return pd.DataFrame({"terms": self._labels(self.members)} | self.values, model_ids(len(self)))
+        pieces = [pd.Series(self._labels(some)) for some in np.array_split(self.members, 1 + len(self) // LABELS_AT_ONCE)]
+        terms = (pd.concat(pieces) if pieces[1:] else pieces[0]).array
+        return pd.DataFrame({"terms": terms} | self.values, model_ids(len(self)))
 
     @property
     def which(self) -> pd.DataFrame:
