@@ -342,7 +342,10 @@ def test_which_min_counts_from_one():
         (lambda: regsubsets(mtcars), "a matrix x and a response y"),
         (lambda: regsubsets(iris, iris["Sepal.Width"]), "Species is a factor"),
         (lambda: regsubsets(mtcars, [1, 2]), "lengths differ"),
-        (lambda: regsubsets(np.tile(np.eye(3), 1001), [1, 2, 4], really_big=True), "8 of 3,003 columns is too large"),
+        (
+            lambda: regsubsets(np.tile(np.eye(3), 1001), [1, 2, 4], really_big=True),
+            "8 of 3,003 columns is too large",
+        ),
         (lambda: coef(regsubsets("mpg ~ .", mtcars)), "say which model"),
         (lambda: coef(regsubsets("mpg ~ .", mtcars), 0), "from 1 to 8"),
         (lambda: coef(regsubsets("mpg ~ .", mtcars), "aic"), "'bic', 'cp', 'adjr2'"),

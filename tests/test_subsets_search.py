@@ -6,7 +6,9 @@ import threading
 
 import numpy as np
 import pytest
+from tqdm import tqdm
 
+from rstep import progress
 from rstep.numerics.subsets import exhaustive
 from rstep.numerics.subsets.problem import list_models, reduce_problem
 from rstep.numerics.subsets.sequential import leading_models
@@ -14,19 +16,7 @@ from rstep.numerics.subsets.table import score_models
 
 TOL = 1e-7
 SEEDS = range(6)
-KINDS = [
-    "plain",
-    "correlated",
-    "near",
-    "nearer",
-    "dependent",
-    "mixed",
-    "wide",
-    "powers",
-    "scaled",
-    "exact",
-    "graded",
-]
+KINDS = ["plain", "correlated", "near", "nearer", "dependent", "mixed", "wide", "powers", "scaled", "exact"]
 
 
 def design(kind, rng, count):
@@ -139,9 +129,10 @@ def test_search_equals_brute_force(kind, grouped, strategy):
         assert len(np.unique(found.members, axis=0)) == len(best)
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", [*KINDS, "graded"])
 def test_bounds_lose_nothing_on_larger_problems(kind, monkeypatch):
-    for seed in SEEDS:
+    """Graded columns give models that lm accepts although their condition number is up to 1e14."""
+    for seed in range(150 if kind in ("powers", "graded") else 20):
         problem = single_columns(*design(kind, np.random.default_rng(seed), 15), 12)
         with monkeypatch.context() as patch:
             patch.setattr(exhaustive, "_branch_and_bound", lambda *_: False)
@@ -204,13 +195,14 @@ def test_same_answer_on_any_number_of_threads(exact, monkeypatch):
 
 
 @pytest.mark.parametrize("rows", [40, 400])
-def test_ctrl_c_stops_a_search_that_would_take_years(rows):
+def test_a_search_that_would_take_years_shows_a_bar_and_stops_on_ctrl_c(rows, monkeypatch, capsys):
     rng = np.random.default_rng(0)
     problem = single_columns(rng.standard_normal((rows, 150)), rng.standard_normal(rows), 30)
     threads = threading.active_count()
-    timer = threading.Timer(0.3, signal.raise_signal, [signal.SIGINT])
+    monkeypatch.setattr(progress, "QUIET_SECONDS", 0)
+    monkeypatch.setattr(tqdm, "monitor_interval", 0)
+    monkeypatch.setattr(tqdm, "update", lambda *_: signal.raise_signal(signal.SIGINT))
     with pytest.raises(KeyboardInterrupt):
-        timer.start()
         exhaustive.best_subsets(problem, 1)
-    timer.join()
+    assert "best subsets" in capsys.readouterr().err
     assert threading.active_count() == threads

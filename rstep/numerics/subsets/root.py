@@ -45,7 +45,9 @@ def make_root(problem: Problem) -> Root:
     return _root(problem, q[:, :strict], r[:strict], pivots, 4 * sizes[strict])[0]
 
 
-def _root(problem: Problem, q: np.ndarray, r: np.ndarray, pivots: np.ndarray, noise: float) -> tuple[Root, float]:
+def _root(
+    problem: Problem, q: np.ndarray, r: np.ndarray, pivots: np.ndarray, noise: float
+) -> tuple[Root, float]:
     """Also gives the worst condition that is left when one column leaves a dependency."""
     rank, count = r.shape
     effects = q.T @ problem.response

@@ -45,7 +45,10 @@ class SubsetTable(Report):
     @property
     def table(self) -> pd.DataFrame:
         """A row for each model, numbered from 1."""
-        pieces = [pd.Series(self._labels(some)) for some in np.array_split(self.members, 1 + len(self) // LABELS_AT_ONCE)]
+        pieces = [
+            pd.Series(self._labels(some))
+            for some in np.array_split(self.members, 1 + len(self) // LABELS_AT_ONCE)
+        ]
         terms = (pd.concat(pieces) if pieces[1:] else pieces[0]).array
         return pd.DataFrame({"terms": terms} | self.values, model_ids(len(self)))
 
