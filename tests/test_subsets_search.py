@@ -9,6 +9,7 @@ import pytest
 from tqdm import tqdm
 
 from rstep import progress
+from rstep.numerics.blas_threads import one_blas_thread
 from rstep.numerics.subsets import exhaustive
 from rstep.numerics.subsets.problem import list_models, reduce_problem
 from rstep.numerics.subsets.sequential import leading_models
@@ -17,6 +18,12 @@ from rstep.numerics.subsets.table import score_models
 TOL = 1e-7
 SEEDS = range(6)
 KINDS = ["plain", "correlated", "near", "nearer", "dependent", "mixed", "wide", "powers", "scaled", "exact"]
+
+
+@pytest.fixture(autouse=True)
+def as_the_front_ends_run_it():
+    with one_blas_thread():
+        yield
 
 
 def design(kind, rng, count):

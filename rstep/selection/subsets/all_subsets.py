@@ -13,6 +13,7 @@ from rstep.formula.terms import Formula
 from rstep.inference.likelihood import least_squares_aic
 from rstep.models.generalized import glm
 from rstep.models.linear import LikelihoodFit, lm
+from rstep.numerics.blas_threads import one_blas_thread
 from rstep.numerics.subsets.problem import EXACT_FIT, list_models, reduce_problem
 from rstep.progress import progress
 from rstep.selection.glm_scorer import GeneralizedScorer
@@ -88,7 +89,10 @@ def all_subsets(
     scorer = scorer_for(fit, scope.design)
     limit = min(MAX_MODELS, MAX_CELLS // max(len(scope.terms), 1))
     if isinstance(scorer, LinearScorer):
-        members = _best_models(scope, scorer, choices, nbest, limit) if nbest else choices.every_model(limit)
+        with one_blas_thread():
+            members = (
+                _best_models(scope, scorer, choices, nbest, limit) if nbest else choices.every_model(limit)
+            )
         if members is None:
             raise _too_many(limit, "pass nbest=1 for the best model of each size, or lower max_terms")
         values = _linear_values(scope, scorer, members)
@@ -99,7 +103,8 @@ def all_subsets(
         members = choices.every_model(MAX_GLM_MODELS)
         if members is None:
             raise _too_many(MAX_GLM_MODELS, "each glm has to be fitted, so lower max_terms, or use step")
-        values = _glm_values(scope, scorer, members)
+        with one_blas_thread():
+            values = _glm_values(scope, scorer, members)
     if nbest:
         rows = _leading_rows(values["p"], values["SSE" if "SSE" in values else "deviance"], nbest)
         members, values = members[rows], {name: column[rows] for name, column in values.items()}

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rstep.errors import ModelError
+from rstep.numerics.blas_threads import one_blas_thread
 from rstep.numerics.least_squares import TOLERANCE
 from rstep.numerics.subsets.problem import Problem, Subsets, reduce_problem
 from rstep.numerics.subsets.sequential import leading_models
@@ -37,17 +38,18 @@ def best_columns(triangle: np.ndarray, settings: Settings) -> Subsets:
     free = ~settings.always & ~settings.never
     count = int(free.sum())
     term_of = np.where(free, np.cumsum(free) - 1, -1)[~settings.never]
-    problem = reduce_problem(
-        triangle[:, np.append(~settings.never, True)],
-        term_of,
-        np.zeros((count, count), dtype=bool),
-        (1, min(settings.most, count)),
-        TOLERANCE,
-    )
-    if settings.method == "exhaustive":
-        found = search_exhaustively(problem, settings.nbest)
-    else:
-        found = leading_models(problem, settings.method, settings.nbest, settings.nested)
+    with one_blas_thread():
+        problem = reduce_problem(
+            triangle[:, np.append(~settings.never, True)],
+            term_of,
+            np.zeros((count, count), dtype=bool),
+            (1, min(settings.most, count)),
+            TOLERANCE,
+        )
+        if settings.method == "exhaustive":
+            found = search_exhaustively(problem, settings.nbest)
+        else:
+            found = leading_models(problem, settings.method, settings.nbest, settings.nested)
     members = np.tile(settings.always, (len(found.rss), 1))
     members[:, free] = found.members
     return Subsets(members, found.rss)
