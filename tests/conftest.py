@@ -1,8 +1,19 @@
+import matplotlib
+import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
 
-from rstep import dataset
+from rstep import dataset, par
+
+matplotlib.use("Agg")
+
+
+@pytest.fixture(autouse=True)
+def no_figures_left():
+    yield
+    par(mfrow=[1, 1])
+    plt.close("all")
 
 
 @pytest.fixture

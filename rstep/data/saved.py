@@ -49,7 +49,7 @@ def _read(file: Any, extension: str) -> Any:
     try:
         import rdata
     except ImportError:
-        raise ImportError('reading R\'s files needs the rdata package: pip install "rstep[rdata]"') from None
+        raise ImportError("reading R's files needs the rdata package: pip install rdata") from None
     content = io.BytesIO(read_bytes(file))
     try:
         # rdata warns of each class that it reads as the underlying type, such as a tibble.
