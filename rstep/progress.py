@@ -38,7 +38,7 @@ def progress(label: str, total: float | None) -> Iterator[Callable[[float], None
         if bar is None and time.monotonic() - start > QUIET_SECONDS:
             from tqdm import tqdm
 
-            layout = "{l_bar}{bar}| {elapsed}<{remaining}" if total else None
+            layout = "{l_bar}{bar}| {elapsed}<{remaining}" if total else "{desc} {n:.0f} [{elapsed}]"
             bar = tqdm(desc=label, total=total, initial=done, file=sys.stderr, leave=False, bar_format=layout)
         if bar is not None:
             bar.update(done - bar.n)

@@ -1,5 +1,6 @@
 """Fits: their inputs, their independence from later changes, and their accuracy."""
 
+import gc
 import pickle
 import subprocess
 import sys
@@ -10,6 +11,7 @@ import pandas as pd
 import patsy
 import polars
 import pytest
+import threadpoolctl
 from numpy.testing import assert_allclose
 
 import rstep
@@ -189,3 +191,14 @@ def test_ill_conditioned_fits_agree_with_exact_arithmetic():
 def test_a_perfect_fit_warns():
     with pytest.warns(RStepWarning, match="essentially perfect"):
         summary(lm("y ~ x", {"x": range(10), "y": [0.3 * i + 1 for i in range(10)]}))
+
+
+def test_the_number_of_blas_threads_is_restored(mtcars):
+    with threadpoolctl.threadpool_limits(2, "blas"):
+        step(glm("mpg ~ .", data=mtcars), trace=0)
+        with pytest.raises(rstep.DataError):
+            step(lm("mpg ~ factor(carb)", mtcars), criterion="PRESS")
+        gc.collect()
+        assert {
+            each["num_threads"] for each in threadpoolctl.threadpool_info() if each["user_api"] == "blas"
+        } == {2}

@@ -121,7 +121,7 @@ by_bic = step(full, direction="both", k=np.log(54), trace=0)
 print(formula(by_aic), formula(by_bic), sep="\n")
 
 # %% [markdown]
-# The chosen model has seen every patient, so its own CV value flatters it. Choosing anew inside each fold gives a fair one.
+# The chosen model has seen every patient, so its own CV value flatters it. Choosing anew in each fold is fair.
 
 # %%
 print(cv(full, select="step"))

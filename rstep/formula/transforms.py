@@ -26,6 +26,7 @@ from rstep.formula.values import (
     scalar,
     vector,
 )
+from rstep.numerics.blas_threads import one_blas_thread
 
 State = TypeVar("State")
 MAX_DEGREE = 50
@@ -61,6 +62,7 @@ class Memory:
         return x
 
 
+@one_blas_thread
 def orthogonal_polynomials(
     x: np.ndarray, degree: int, recurrence: np.ndarray | None = None, size: int = 0
 ) -> tuple[np.ndarray, np.ndarray]:

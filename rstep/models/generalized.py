@@ -21,6 +21,7 @@ from rstep.models.call import Call, record_call
 from rstep.models.families import Family, gaussian, read_family, read_problem, warn_of_fractions
 from rstep.models.fit import missingness_text
 from rstep.models.linear import LikelihoodFit, refuse_singular
+from rstep.numerics.blas_threads import one_blas_thread
 from rstep.numerics.irls import Iterate, Problem, irls
 from rstep.numerics.links import EPSILON
 
@@ -38,6 +39,7 @@ class GeneralizedFit(LikelihoodFit):
     description: ClassVar[str] = "a glm fit"
 
     @classmethod
+    @one_blas_thread
     def from_frame(cls, call: Call, frame: ModelFrame) -> Self:
         choose("method", call.get("method", "glm.fit"), ["glm.fit"])
         family, design = read_family(call.get("family", gaussian)), build_design(frame)

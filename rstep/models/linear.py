@@ -14,6 +14,7 @@ from rstep.formula.frame import ModelFrame
 from rstep.generics import predict, residuals
 from rstep.models.call import Call, record_call
 from rstep.models.fit import Fit
+from rstep.numerics.blas_threads import one_blas_thread
 from rstep.numerics.least_squares import TOLERANCE, Solution, refined, solve, triangle
 
 
@@ -52,6 +53,7 @@ class LinearFit(LikelihoodFit):
     description: ClassVar[str] = "an lm fit"
 
     @classmethod
+    @one_blas_thread
     def from_frame(cls, call: Call, frame: ModelFrame) -> Self:
         design = build_design(frame)
         return cls.from_triangle(call, design, factor_design(design))

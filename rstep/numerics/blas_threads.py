@@ -1,18 +1,46 @@
-"""Keeps BLAS on one thread while it gets many small jobs."""
+"""Keeps BLAS on one thread while it gets many small jobs.
 
-from contextlib import AbstractContextManager
+Its threads spin while they wait, and NumPy and SciPy each bring their own. Work on slabs and triangles that
+takes milliseconds on one thread can take seconds on several.
+"""
+
+import threading
+from contextlib import ContextDecorator
 from functools import cache
 from typing import Any
 
-import scipy.linalg  # noqa: F401  SciPy has its own BLAS, which must be loaded to be found.
+import scipy.linalg  # noqa: F401  SciPy's BLAS must be loaded to be found.
 from threadpoolctl import ThreadpoolController
 
 
 @cache
-def _libraries() -> ThreadpoolController:
-    return ThreadpoolController().select(user_api="blas")
+def _libraries() -> list[Any]:
+    return ThreadpoolController().select(user_api="blas").lib_controllers
 
 
-def one_blas_thread() -> AbstractContextManager[Any]:
-    """BLAS threads spin while they wait, so on a busy machine small jobs take many times longer."""
-    return _libraries().limit(limits=1)
+class OneThread(ContextDecorator):
+    """A context and a decorator. The setting is the process's, so the last user to leave restores it."""
+
+    def __init__(self) -> None:
+        # Reentrant, because an abandoned generator may be closed while the lock is held.
+        self._lock = threading.RLock()
+        self._users = 0
+        self._saved: list[tuple[Any, int]] = []
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._users:
+                self._saved = [(library, library.get_num_threads()) for library in _libraries()]
+                for library, _ in self._saved:
+                    library.set_num_threads(1)
+            self._users += 1
+
+    def __exit__(self, *details: object) -> None:
+        with self._lock:
+            self._users -= 1
+            if not self._users:
+                for library, count in self._saved:
+                    library.set_num_threads(count)
+
+
+one_blas_thread = OneThread()

@@ -9,6 +9,7 @@ import numpy as np
 from scipy import special
 
 from rstep.errors import ModelError
+from rstep.numerics.blas_threads import one_blas_thread
 from rstep.numerics.least_squares import Solution, solve, triangle
 from rstep.numerics.links import LINKS, Link
 from rstep.numerics.slabs import SlabMatrix
@@ -169,6 +170,7 @@ class Iterate:
     damped: bool
 
 
+@one_blas_thread
 def irls(
     problem: Problem, matrix: SlabMatrix, eta: np.ndarray | None = None, start: np.ndarray | None = None
 ) -> Iterate:

@@ -11,6 +11,7 @@ import numpy as np
 from scipy.linalg import lapack
 
 from rstep.errors import DataError
+from rstep.numerics.blas_threads import one_blas_thread
 from rstep.numerics.slabs import SlabMatrix
 
 TOLERANCE = 1e-7
@@ -59,6 +60,7 @@ def column_norms(matrix: np.ndarray) -> np.ndarray:
     return np.sqrt(np.einsum("ij,ij->j", matrix, matrix))
 
 
+@one_blas_thread
 def eliminate(matrix: np.ndarray, floors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Triangularizes the first len(floors) columns in order, overwriting `matrix` (column order is quickest).
 
@@ -90,6 +92,7 @@ def eliminate(matrix: np.ndarray, floors: np.ndarray) -> tuple[np.ndarray, np.nd
     return np.array(kept, dtype=np.intp), matrix
 
 
+@one_blas_thread
 def invert(upper: np.ndarray) -> np.ndarray:
     return lapack.dtrtri(upper)[0] if len(upper) else upper
 

@@ -4,6 +4,8 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from rstep.numerics.blas_threads import one_blas_thread
+
 # A slab of about this many cells stays in the processor's cache.
 SLAB_CELLS = 65_536
 
@@ -30,12 +32,13 @@ class SlabMatrix:
         width = self.width + (last is not None)
         ranges = row_ranges(self.height, width)
         buffer = np.empty(width * ranges[0].stop if ranges else 0)
-        for rows in ranges:
-            slab = buffer[: width * (rows.stop - rows.start)].reshape(width, rows.stop - rows.start)
-            self.fill(slab, rows)
-            if last is not None:
-                slab[-1] = last[rows]
-            yield rows, slab.T
+        with one_blas_thread:
+            for rows in ranges:
+                slab = buffer[: width * (rows.stop - rows.start)].reshape(width, rows.stop - rows.start)
+                self.fill(slab, rows)
+                if last is not None:
+                    slab[-1] = last[rows]
+                yield rows, slab.T
 
     def matrix(self) -> np.ndarray:
         """The whole matrix, in column order."""

@@ -11,6 +11,7 @@ from rstep.formula.design import Design
 from rstep.formula.frame import ModelFrame
 from rstep.models.call import Call
 from rstep.models.generalized import GeneralizedFit, estimated_dispersion, problem_of, without_start
+from rstep.numerics.blas_threads import one_blas_thread
 from rstep.numerics.irls import Iterate, irls, score_statistic
 from rstep.numerics.least_squares import column_norms
 from rstep.numerics.neighbour_fits import fit_together
@@ -46,6 +47,7 @@ class GeneralizedScorer:
             return irls(self.problem, self.part(columns), self.first_eta)
         return irls(self.problem, self.part(columns), start=start[list(columns)])
 
+    @one_blas_thread
     def score(self, columns: Columns, drops: Sequence[Columns], adds: Sequence[Columns]) -> Round:
         # R's estimate of a dispersion depends on where a cold start stops.
         self.current = self.fit_columns(

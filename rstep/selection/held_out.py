@@ -13,6 +13,7 @@ from rstep.formula.syntax import is_call
 from rstep.inference.prediction import inestimable
 from rstep.models.fit import Fit
 from rstep.models.linear import LikelihoodFit, LinearFit, factor_design
+from rstep.numerics.blas_threads import one_blas_thread
 from rstep.numerics.least_squares import solve
 from rstep.progress import progress
 from rstep.selection.folds import Splits, refuse_missing_levels, unpredictable_row
@@ -114,6 +115,7 @@ def subset_predictions(search: BestSubsets, splits: Splits) -> np.ndarray:
     return np.vstack([part[:, :sizes] for part in parts])
 
 
+@one_blas_thread
 def deleted_residuals(fit: LinearFit, batch: np.ndarray) -> np.ndarray:
     """The weighted errors in closed form: (I - H)⁻¹ e, where H is the hat matrix's block for the held-out rows."""
     roots = np.ones(len(fit.frame)) if fit.frame.weights is None else np.sqrt(fit.frame.weights)

@@ -11,6 +11,7 @@ from rstep.formula.frame import ModelFrame
 from rstep.inference.likelihood import least_squares_aic
 from rstep.models.call import Call
 from rstep.models.linear import LinearFit, factor_design, tolerance_of
+from rstep.numerics.blas_threads import one_blas_thread
 from rstep.numerics.least_squares import column_norms
 from rstep.numerics.updates import Neighbourhood
 from rstep.selection.scope import Columns
@@ -35,6 +36,7 @@ class LinearScorer:
         self.tolerance = tolerance_of(fit.call)
         self.floors = self.tolerance * column_norms(self.triangle)
 
+    @one_blas_thread
     def score(self, columns: Columns, drops: Sequence[Columns], adds: Sequence[Columns]) -> Round:
         around = Neighbourhood(self.triangle, self.floors, columns, adds)
         rank, rss = (

@@ -15,6 +15,7 @@ from rstep.formula.terms import Term
 from rstep.models.call import warn_if_workspace_differs
 from rstep.models.generalized import GeneralizedFit
 from rstep.models.linear import LikelihoodFit, LinearFit
+from rstep.numerics.blas_threads import one_blas_thread
 from rstep.progress import progress
 from rstep.selection.criteria import Criterion, ranking, read_criterion
 from rstep.selection.path import Path
@@ -187,6 +188,7 @@ def _is_direction(value: Any) -> bool:
     )
 
 
+@one_blas_thread
 def _search(
     function: str,
     object: Any,

@@ -89,7 +89,7 @@ def all_subsets(
     scorer = scorer_for(fit, scope.design)
     limit = min(MAX_MODELS, MAX_CELLS // max(len(scope.terms), 1))
     if isinstance(scorer, LinearScorer):
-        with one_blas_thread():
+        with one_blas_thread:
             members = (
                 _best_models(scope, scorer, choices, nbest, limit) if nbest else choices.every_model(limit)
             )
@@ -103,7 +103,7 @@ def all_subsets(
         members = choices.every_model(MAX_GLM_MODELS)
         if members is None:
             raise _too_many(MAX_GLM_MODELS, "each glm has to be fitted, so lower max_terms, or use step")
-        with one_blas_thread():
+        with one_blas_thread:
             values = _glm_values(scope, scorer, members)
     if nbest:
         rows = _leading_rows(values["p"], values["SSE" if "SSE" in values else "deviance"], nbest)

@@ -38,7 +38,7 @@ def best_columns(triangle: np.ndarray, settings: Settings) -> Subsets:
     free = ~settings.always & ~settings.never
     count = int(free.sum())
     term_of = np.where(free, np.cumsum(free) - 1, -1)[~settings.never]
-    with one_blas_thread():
+    with one_blas_thread:
         problem = reduce_problem(
             triangle[:, np.append(~settings.never, True)],
             term_of,
