@@ -1,11 +1,47 @@
 """Checks of users' arguments."""
 
+import functools
+import inspect
+import keyword
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from numbers import Real
-from typing import Any
+from typing import Any, TypeVar, cast
 
-from rstep.errors import ArgumentError
+from rstep.errors import ArgumentError, UnknownArgument, did_you_mean
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def full_name(title: str, function: Callable[..., Any], name: str) -> str:
+    """The parameter of `function` that `name` means. As in R, an unambiguous start of a name will do."""
+    code = inspect.unwrap(function).__code__
+    known = code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]
+    spelled = name.replace(".", "_") + "_" * keyword.iskeyword(name)
+    if spelled in known or code.co_flags & inspect.CO_VARKEYWORDS:
+        return spelled
+    matches = [each for each in known if each.startswith(spelled)]
+    if len(matches) == 1:
+        return matches[0]
+    hint = did_you_mean(name, known[1:]) or f" It takes {', '.join(known[1:]) or 'no others'}."
+    raise UnknownArgument(f"{title} has no argument {name!r}.{hint}")
+
+
+def with_full_names(title: str, function: Callable[..., Any], named: dict[str, Any]) -> dict[str, Any]:
+    spelled = {full_name(title, function, name): value for name, value in named.items()}
+    if len(spelled) < len(named):
+        raise ArgumentError(f"{title} is given one argument twice, under two of {', '.join(named)}")
+    return spelled
+
+
+def abbreviable(function: Function) -> Function:
+    """Lets callers shorten the names of arguments, as in `lm(..., weight=w)`."""
+
+    @functools.wraps(function)
+    def call(*args: Any, **named: Any) -> Any:
+        return function(*args, **with_full_names(f"{function.__name__}()", function, named))
+
+    return cast(Function, call)
 
 
 def choose(name: str, value: Any, choices: Sequence[str]) -> str:

@@ -23,6 +23,10 @@ class ArgumentError(RStepError):
     """An argument has a value that the function does not take."""
 
 
+class UnknownArgument(ArgumentError, TypeError):
+    """A function has no argument of this name. Python calls that a TypeError."""
+
+
 class ModelError(RStepError):
     """The request makes no sense for this model."""
 

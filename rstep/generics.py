@@ -1,9 +1,28 @@
 """R's generic functions. Each kind of result registers its own method where it is defined."""
 
-from functools import singledispatch
+import functools
+from collections.abc import Callable
 from typing import Any, NoReturn
 
-from rstep.errors import ModelError
+from rstep.arguments import with_full_names
+from rstep.errors import ArgumentError, ModelError
+
+
+def generic(default: Callable[..., Any]) -> Any:
+    """`functools.singledispatch`, with R's matching of argument names. `.register` adds a method."""
+    methods = functools.singledispatch(default)
+    title, first = f"{default.__name__}()", default.__code__.co_varnames[0]
+
+    def call(*args: Any, **named: Any) -> Any:
+        if not args:
+            if first not in named:
+                raise ArgumentError(f"{title} needs its first argument, {first}")
+            args = (named.pop(first),)
+        method = methods.dispatch(type(args[0]))
+        return method(*args, **with_full_names(title, method, named))
+
+    vars(call).update(register=methods.register, dispatch=methods.dispatch)
+    return functools.update_wrapper(call, default)
 
 
 def refuse(function: str, thing: Any) -> NoReturn:
@@ -12,7 +31,7 @@ def refuse(function: str, thing: Any) -> NoReturn:
     raise ModelError(f"{function}() does not apply to {kind}")
 
 
-@singledispatch
+@generic
 def summary(object: Any, *args: Any, **kwargs: Any) -> Any:
     """R's `summary`: the report on a fit, a subset search, a data frame or a vector.
 
@@ -23,7 +42,7 @@ def summary(object: Any, *args: Any, **kwargs: Any) -> Any:
     refuse("summary", object)
 
 
-@singledispatch
+@generic
 def coef(object: Any, *args: Any, **kwargs: Any) -> Any:
     """R's `coef`: the coefficients of a fit (NaN where aliased), or the table of a summary.
 
@@ -34,7 +53,7 @@ def coef(object: Any, *args: Any, **kwargs: Any) -> Any:
     refuse("coef", object)
 
 
-@singledispatch
+@generic
 def vcov(object: Any, *args: Any, **kwargs: Any) -> Any:
     """R's `vcov`: the covariance matrix of the coefficients.
 
@@ -45,7 +64,7 @@ def vcov(object: Any, *args: Any, **kwargs: Any) -> Any:
     refuse("vcov", object)
 
 
-@singledispatch
+@generic
 def confint(object: Any, *args: Any, **kwargs: Any) -> Any:
     """R's `confint(object, parm, level=0.95)`: t intervals for `lm`, profile likelihood for `glm`.
 
@@ -57,7 +76,7 @@ def confint(object: Any, *args: Any, **kwargs: Any) -> Any:
     refuse("confint", object)
 
 
-@singledispatch
+@generic
 def predict(object: Any, *args: Any, **kwargs: Any) -> Any:
     """R's `predict(object, newdata, se_fit=, interval=, level=, type=)`.
 
@@ -69,7 +88,7 @@ def predict(object: Any, *args: Any, **kwargs: Any) -> Any:
     refuse("predict", object)
 
 
-@singledispatch
+@generic
 def residuals(object: Any, *args: Any, **kwargs: Any) -> Any:
     """R's `residuals(object, type=)`, also called `resid`.
 
@@ -80,7 +99,7 @@ def residuals(object: Any, *args: Any, **kwargs: Any) -> Any:
     refuse("residuals", object)
 
 
-@singledispatch
+@generic
 def fitted(object: Any) -> Any:
     """R's `fitted`: the fitted values, on the scale of the response.
 
@@ -91,7 +110,7 @@ def fitted(object: Any) -> Any:
     refuse("fitted", object)
 
 
-@singledispatch
+@generic
 def anova(object: Any, *args: Any, **kwargs: Any) -> Any:
     """R's `anova`: the sequential table of one fit, or the comparison of several.
 
@@ -102,7 +121,7 @@ def anova(object: Any, *args: Any, **kwargs: Any) -> Any:
     refuse("anova", object)
 
 
-@singledispatch
+@generic
 def plot(x: Any, *args: Any, **kwargs: Any) -> Any:
     """R's `plot`: draws a formula, two vectors, a fit's diagnostics or a search, and returns the axes.
 

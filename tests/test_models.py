@@ -202,3 +202,12 @@ def test_the_number_of_blas_threads_is_restored(mtcars):
         assert {
             each["num_threads"] for each in threadpoolctl.threadpool_info() if each["user_api"] == "blas"
         } == {2}
+
+
+def test_argument_names_may_be_shortened_as_in_r(mtcars):
+    fit = lm("mpg ~ wt + hp", mtcars, weight="disp")
+    assert repr(fit.call) == "lm(formula = mpg ~ wt + hp, data = mtcars, weights = disp)"
+    assert list(predict(object=fit, new=mtcars, int="conf", se=True).fit) == ["fit", "lwr", "upr"]
+    assert step(fit, dir="back", tr=0).rank == 3
+    with pytest.raises(TypeError, match="no argument 'data'. Did you mean 'newdata'"):
+        predict(fit, data=mtcars)

@@ -157,6 +157,7 @@ def test_the_f_trace_puts_the_move_first(surgical, capsys):
 
 def test_the_short_form(surgical):
     full = lm("log(Y) ~ .", surgical)
+    assert len(labels(step(full, "both", 0, trace=0))) == 8
     assert labels(step(full, "both", np.log(54), trace=0)) == ["X1", "X2", "X3", "X8"]
     assert labels(step(full, ["both", "backward", "forward"], 2, trace=0)) == [
         "X1",

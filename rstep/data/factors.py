@@ -9,7 +9,9 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
+from rstep.arguments import whole_number
 from rstep.display.numbers import number_label
+from rstep.errors import ArgumentError, did_you_mean
 
 # The order of the Unicode collation that R uses in English locales; digits and letters follow.
 PUNCTUATION = "\t\n\r _-–—,;:!?.'‘’\"“”()[]{}§@*/\\&#%`^°+±<=>|~≤≥$£¥€"
@@ -71,6 +73,26 @@ class Factor:
 
     def with_levels(self, levels: Sequence[str]) -> "Factor":
         return self if tuple(levels) == self.levels else self.renamed(self.levels, levels)
+
+    def labelled(self, labels: Sequence[str]) -> "Factor":
+        """R's `labels=`: a name for each level, or one stem to number. Levels of one name merge."""
+        count = len(self.levels)
+        names = [f"{labels[0]}{i + 1}" for i in range(count)] if len(labels) == 1 != count else labels
+        if len(names) != count:
+            raise ArgumentError(f"labels has {len(names)} names, but there are {count} levels")
+        return self.renamed(names, names)
+
+    def with_baseline(self, ref: Any) -> "Factor":
+        """R's `relevel`: `ref` is a level's name, or its position from 1."""
+        if isinstance(ref, Real) and not isinstance(ref, bool):
+            position = whole_number(
+                "ref, a level's name in quotes or its position,", ref, 1, len(self.levels)
+            )
+            ref = self.levels[position - 1]
+        first = level_label(ref)
+        if first not in self.levels:
+            raise ArgumentError(f"{first!r} is not a level of the factor.{did_you_mean(first, self.levels)}")
+        return self.with_levels([first, *(level for level in self.levels if level != first)])
 
     def used_levels(self) -> list[str]:
         counts = np.bincount(self.codes + 1, minlength=len(self.levels) + 1)[1:]

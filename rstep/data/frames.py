@@ -1,16 +1,15 @@
 """Factors and missing values in pandas objects, with R's functions for them."""
 
 from abc import ABC
-from numbers import Real
 from typing import Any, cast
 
 import numpy as np
 import pandas as pd
 
-from rstep.arguments import whole_number
+from rstep.arguments import abbreviable
 from rstep.data import factors
 from rstep.data.factors import Factor, level_label
-from rstep.errors import ArgumentError, DataError, did_you_mean, warn
+from rstep.errors import ArgumentError, DataError, warn
 
 
 class Convertible(ABC):  # noqa: B024
@@ -42,6 +41,7 @@ def _like(x: Any, codes: Factor, ordered: bool) -> Any:
     return pd.Series(values, x.index, name=x.name) if isinstance(x, pd.Series) else values
 
 
+@abbreviable
 def factor(
     x: Any, levels: Any = None, labels: Any = None, exclude: Any = (), ordered: bool | None = None
 ) -> Any:
@@ -66,12 +66,7 @@ def factor(
         codes = np.where(result.codes < 0, with_missing.levels.index("NA"), result.codes)
         result = Factor(codes, with_missing.levels)
     if labels is not None:
-        names, count = _labels(labels), len(result.levels)
-        if len(names) == 1 != count:
-            names = [f"{names[0]}{i + 1}" for i in range(count)]
-        if len(names) != count:
-            raise ArgumentError(f"labels has {len(names)} names, but there are {count} levels")
-        result = result.renamed(names, names)
+        result = result.labelled(_labels(labels))
     return _like(x, result, found.ordered if ordered is None else bool(ordered))
 
 
@@ -105,15 +100,7 @@ def relevel(x: Any, ref: Any) -> Any:
     """
     if not _is_factor(x) or x.dtype.ordered:
         raise ArgumentError("relevel takes an unordered factor: use relevel(factor(x, ordered=False), ref)")
-    codes = _codes(x)
-    if isinstance(ref, Real) and not isinstance(ref, bool):
-        ref = codes.levels[
-            whole_number("ref, a level's name in quotes or its position,", ref, 1, len(codes.levels)) - 1
-        ]
-    ref = level_label(ref)
-    if ref not in codes.levels:
-        raise ArgumentError(f"{ref!r} is not a level of the factor.{did_you_mean(ref, codes.levels)}")
-    return _like(x, codes.with_levels([ref, *(level for level in codes.levels if level != ref)]), False)
+    return _like(x, _codes(x).with_baseline(ref), False)
 
 
 def na_omit(object: Any) -> Any:

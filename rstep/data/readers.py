@@ -16,7 +16,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rstep.arguments import choose, whole_number
+from rstep.arguments import abbreviable, choose, whole_number
 from rstep.data.columns import CLASSES, Converter, make_names
 from rstep.data.factors import level_label
 from rstep.data.layout import Dialect, Layout, check_widths, find_layout
@@ -138,6 +138,7 @@ class Body:
         check_widths(islice(records, self.rows), self.layout.width, fill, self.dialect)
 
 
+@abbreviable
 def read_table(
     file: Any = None,
     header: bool | None = None,

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rstep.arguments import whole_number
+from rstep.arguments import abbreviable, whole_number
 from rstep.display.numbers import format_numbers, format_p_values, nan_as_na
 from rstep.display.options import report_digits
 from rstep.errors import ModelError
@@ -108,6 +108,7 @@ def _latex(text: str) -> str:
     return re.sub(r"-(?=-)", "-{}", text.translate(LATEX_MARKS))
 
 
+@abbreviable
 def to_markdown(
     x: Any, digits: int | None = None, row_names: bool | None = None, caption: str | None = None
 ) -> Markup:
@@ -126,6 +127,7 @@ def to_markdown(
     return Markup(body if caption is None else f"Table: {_markdown(_text(caption))}\n\n{body}")
 
 
+@abbreviable
 def to_latex(
     x: Any, digits: int | None = None, row_names: bool | None = None, caption: str | None = None
 ) -> Markup:
@@ -149,6 +151,7 @@ def to_latex(
     )
 
 
+@abbreviable
 def to_html(
     x: Any, digits: int | None = None, row_names: bool | None = None, caption: str | None = None
 ) -> Markup:

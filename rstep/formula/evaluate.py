@@ -1,7 +1,5 @@
 """Evaluates R expressions on a source of data. Names are looked up; no text is ever run as Python."""
 
-import inspect
-import keyword
 from collections.abc import Callable, Sized
 from dataclasses import replace
 from types import ModuleType
@@ -11,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from rstep import generics
+from rstep.arguments import with_full_names
 from rstep.data.factors import Factor
 from rstep.errors import DataError, FormulaError, RStepError, did_you_mean
 from rstep.formula import operators
@@ -45,7 +44,15 @@ from rstep.formula.values import (
 PREDEFINED: dict[str, Any] = {"pi": np.pi, "T": True, "F": False, "np": np, "pd": pd} | CODINGS | SHORT_NAMES
 PREDEFINED |= {name: getattr(generics, name) for name in ("fitted", "resid", "residuals", "predict")}
 # What NumPy, pandas and the caller's functions raise when they are given the wrong thing.
-MISUSE = (TypeError, ValueError, ArithmeticError, LookupError, AttributeError, NotImplementedError, MemoryError)
+MISUSE = (
+    TypeError,
+    ValueError,
+    ArithmeticError,
+    LookupError,
+    AttributeError,
+    NotImplementedError,
+    MemoryError,
+)
 
 
 class Evaluator:
@@ -252,14 +259,16 @@ class Evaluator:
             ]
             return function(names, values)
         code = function.__code__
-        parameters = code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]
-        named = {_parameter(name, parameters, code.co_flags): value for name, value in pairs if name}
+        parameters = code.co_varnames[: code.co_argcount]
+        named = with_full_names("this function", function, {name: value for name, value in pairs if name})
         unnamed = [value for name, value in pairs if not name]
         if parameters[:1] == ("memory",):
-            unnamed.insert(0, Memory(self.states, one_line(node), self.training, self.predicting))
+            if "memory" in named:
+                raise FormulaError("this function has no such argument")
+            named["memory"] = Memory(self.states, one_line(node), self.training, self.predicting)
         # As in R, unnamed arguments fill whichever parameters the named ones have left.
         leading = []
-        for parameter in parameters[: code.co_argcount]:
+        for parameter in parameters:
             if parameter in named:
                 leading.append(named.pop(parameter))
             elif unnamed:
@@ -318,15 +327,3 @@ def _attribute(owner: Any, path: str) -> Any:
             raise FormulaError(f"there is no attribute {name!r}")
         owner = getattr(owner, name)
     return owner
-
-
-def _parameter(name: str, parameters: tuple[str, ...], flags: int) -> str:
-    """The parameter that R's argument `name` means; it may be abbreviated."""
-    spelled = name.replace(".", "_") + "_" * keyword.iskeyword(name)
-    known = [parameter for parameter in parameters if parameter != "memory"]
-    matches = [spelled] if spelled in known else [each for each in known if each.startswith(spelled)]
-    if len(matches) == 1:
-        return matches[0]
-    if flags & inspect.CO_VARKEYWORDS:
-        return spelled
-    raise FormulaError(f"this function has no argument {name!r}.{did_you_mean(name, known)}")

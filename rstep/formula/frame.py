@@ -1,8 +1,8 @@
 """The model frame: a formula's variables on the rows that the model uses."""
 
 import math
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -15,6 +15,7 @@ from rstep.formula.contrasts import contrast_matrix
 from rstep.formula.deparse import name_text, one_line
 from rstep.formula.evaluate import Evaluator
 from rstep.formula.operators import positions
+from rstep.formula.rows import OFFSET, SUBSET, WEIGHTS, Rows
 from rstep.formula.source import Source
 from rstep.formula.syntax import Name, Node
 from rstep.formula.terms import Terms
@@ -29,57 +30,6 @@ from rstep.formula.values import (
     missing_rows,
     numbers,
 )
-
-WEIGHTS, OFFSET, SUBSET = "(weights)", "(offset)", "(subset)"
-
-
-@dataclass(frozen=True, eq=False)
-class Rows:
-    """Which of the data's rows a model uses.
-
-    `chosen` holds the positions that `subset` picked (-1 for NA), and `complete` masks those of them that
-    have no missing value; None means all. `gaps` masks, among the chosen, where each variable is missing.
-    """
-
-    labels: pd.Index
-    chosen: np.ndarray | None = None
-    complete: np.ndarray | None = None
-    gaps: Mapping[str, np.ndarray] = field(default_factory=dict)
-    na_action: str = "na_omit"
-
-    @cached_property
-    def positions(self) -> np.ndarray | None:
-        if self.complete is None:
-            return self.chosen
-        return np.flatnonzero(self.complete) if self.chosen is None else self.chosen[self.complete]
-
-    @cached_property
-    def index(self) -> pd.Index:
-        return self.labels if self.positions is None else self.labels[self.positions]
-
-    @property
-    def chosen_labels(self) -> pd.Index:
-        return self.labels if self.chosen is None else self.labels[self.chosen]
-
-    @property
-    def omitted(self) -> int:
-        return 0 if self.complete is None else int(len(self.complete) - self.complete.sum())
-
-    def omitted_for(self, variables: Iterable[str]) -> int:
-        """How many rows a model of these variables alone would have lost."""
-        masks = [self.gaps[label] for label in (*variables, WEIGHTS, OFFSET, SUBSET) if label in self.gaps]
-        return int(np.any(masks, axis=0).sum()) if masks else 0
-
-    def labelled(self, values: np.ndarray, columns: Any = None, padded: bool = True) -> Any:
-        """A copy of `values` under the rows' labels. With na_exclude, omitted rows come back as NaN."""
-        index = self.index
-        if padded and self.complete is not None and self.na_action == "na_exclude":
-            index, kept = self.chosen_labels, values
-            values = np.full((len(index), *kept.shape[1:]), np.nan)
-            values[self.complete] = kept
-        if values.ndim == 1:
-            return pd.Series(values, index.view(), copy=True)
-        return pd.DataFrame(values, index.view(), columns, copy=True)
 
 
 @dataclass(frozen=True, eq=False)

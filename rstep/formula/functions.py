@@ -11,8 +11,16 @@ import patsy
 from scipy import special
 
 from rstep.data.factors import Factor, as_factor, collation_key
-from rstep.errors import DataError, FormulaError, did_you_mean, warn
+from rstep.errors import FormulaError, warn
 from rstep.formula import operators, transforms
+from rstep.formula.factor_functions import (
+    factor,
+    interaction,
+    ordered,
+    relevel,
+    with_contrasts,
+    with_known_levels,
+)
 from rstep.formula.operators import categories, recycled, shaped_like
 from rstep.formula.transforms import Memory
 from rstep.formula.values import (
@@ -147,81 +155,6 @@ def as_logical(x: Any) -> Factor:
     return logical(values != 0, np.isnan(values))
 
 
-def _with_known_levels(memory: Memory, found: Factor) -> Factor:
-    known = memory.recall(lambda: found.levels)
-    if unseen := sorted(set(found.used_levels()) - set(known), key=collation_key):
-        raise unseen_level(memory.key, unseen[0], known)
-    return found.with_levels(known)
-
-
-def unseen_level(label: str, level: str, known: tuple[str, ...]) -> DataError:
-    listed = ", ".join(known[:10]) + ", ..." * (len(known) > 10)
-    return DataError(
-        f"{label} has the new level {level!r}; the fit knows {listed}.{did_you_mean(level, known)}"
-    )
-
-
-def factor(
-    memory: Memory, x: Any, levels: Any = None, labels: Any = None, exclude: Any = None, ordered: Any = None
-) -> Factor:
-    result = categories(x)
-    if levels is None:
-        result = _with_known_levels(memory, result.with_levels(result.used_levels()))
-    else:
-        wanted = [label for label in labels_of(levels) if label is not None]
-        if len(set(wanted)) < len(wanted):
-            raise FormulaError("the levels must be different")
-        result = result.with_levels(wanted)
-    if exclude is not None:
-        result = result.with_levels([level for level in result.levels if level not in labels_of(exclude)])
-    if labels is not None:
-        names = [str(label) for label in labels_of(labels)]
-        if len(names) == 1 and len(result.levels) > 1:
-            names = [f"{names[0]}{i + 1}" for i in range(len(result.levels))]
-        if len(names) != len(result.levels):
-            raise FormulaError(f"there are {len(result.levels)} levels, but {len(names)} labels")
-        result = result.renamed(names, names)
-    return result if ordered is None else replace(result, ordered=bool(scalar(ordered, "ordered")))
-
-
-def ordered(memory: Memory, x: Any, levels: Any = None, labels: Any = None) -> Factor:
-    return factor(memory, x, levels, labels, ordered=True)
-
-
-def relevel(x: Any, ref: Any) -> Factor:
-    result = categories(x)
-    if result.ordered:
-        raise DataError("relevel is for unordered factors; use factor(x, ordered = FALSE) first")
-    if isinstance(ref, Factor):
-        first = str(labels_of(ref)[0])
-    else:
-        first = result.levels[
-            count(ref, "ref (a position; put a level's name in quotes)", 1, len(result.levels)) - 1
-        ]
-    if first not in result.levels:
-        raise DataError(f"{first!r} is not a level.{did_you_mean(first, result.levels)}")
-    return result.with_levels([first, *(level for level in result.levels if level != first)])
-
-
-def with_contrasts(
-    memory: Memory, x: Any, contr: Any = None, levels: Any = None, *, contrast: Any = None, base: Any = None
-) -> Factor:
-    """C(), which R and patsy both have."""
-    coding = contr if contrast is None else contrast
-    coding = to_python(coding) if isinstance(coding, Factor) else coding
-    result = factor(memory, x, levels)
-    if base is not None:
-        coding = coding(result.levels, count(base, "base", 1))
-    return replace(result, contrasts=coding)
-
-
-def interaction(*factors: Any, sep: Any = None, drop: Any = False) -> Factor:
-    # A model frame drops unused levels in any case.
-    scalar(drop, "drop")
-    separator = "." if sep is None else str(to_python(sep))
-    return operators.interaction([categories(each) for each in factors], separator, first_fastest=True)
-
-
 def cbind(names: list[str], columns: list[Any]) -> Matrix:
     """The evaluator passes the columns' names, which R takes from the expressions."""
     parts = list(zip(names, map(variable, columns), strict=True))
@@ -321,7 +254,7 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "as.logical": as_logical,
     "as.matrix": lambda x: variable(x),
     "as.vector": lambda x: vector(x),
-    "as.factor": lambda memory, x: _with_known_levels(memory, categories(x)),
+    "as.factor": lambda memory, x: with_known_levels(memory, categories(x)),
     "as.ordered": lambda memory, x: ordered(memory, x),
     "droplevels": lambda memory, x: factor(memory, x),
     "is.na": operators.is_missing,

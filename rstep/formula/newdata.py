@@ -9,9 +9,10 @@ import pandas as pd
 from rstep.data.factors import Factor
 from rstep.errors import DataError
 from rstep.formula.evaluate import Evaluator
-from rstep.formula.frame import OFFSET, ModelFrame, Rows
-from rstep.formula.functions import unseen_level
+from rstep.formula.factor_functions import unseen_level
+from rstep.formula.frame import ModelFrame
 from rstep.formula.operators import categories
+from rstep.formula.rows import OFFSET, Rows
 from rstep.formula.source import as_table
 from rstep.formula.syntax import Node
 from rstep.formula.values import Matrix, NotNumbers, Variable, missing_rows, numbers

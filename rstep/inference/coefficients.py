@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from rstep.arguments import probability
+from rstep.arguments import abbreviable, probability
 from rstep.display.numbers import Cell, format_numbers
 from rstep.display.statistics import coefficient_text
 from rstep.errors import ArgumentError, did_you_mean
@@ -113,6 +113,7 @@ def _confint(object: LinearFit, parm: Any = None, level: float = 0.95) -> pd.Dat
     return wald_intervals(object, standard_errors(object), object.df_residual, parm, level)
 
 
+@abbreviable
 def confint_default(object: Any, parm: Any = None, level: float = 0.95) -> pd.DataFrame:
     """R's `confint.default`: Wald intervals from the normal distribution.
 

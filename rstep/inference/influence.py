@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rstep.arguments import choose, number
+from rstep.arguments import abbreviable, choose, number
 from rstep.display.numbers import EPSILON
 from rstep.errors import ArgumentError, warn
 from rstep.inference.coefficients import standard_errors
@@ -183,6 +183,7 @@ def _variance(found: Influence, sd: float | None, dispersion: float | None = Non
     return None if dispersion is None else number("dispersion", dispersion, 0)
 
 
+@abbreviable
 def rstandard(model: Any, *, sd: float | None = None, type: str | None = None) -> pd.Series:
     """R's `rstandard`: residuals scaled to variance 1.
 
@@ -214,6 +215,7 @@ def rstudent(model: Any) -> pd.Series:
     return found.labelled(found.studentized)
 
 
+@abbreviable
 def cooks_distance(model: Any, *, sd: float | None = None, dispersion: float | None = None) -> pd.Series:
     """R's `cooks.distance`.
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rstep.arguments import number
+from rstep.arguments import abbreviable, number
 from rstep.display.numbers import format_number
 from rstep.errors import ArgumentError, warn
 from rstep.formula.source import Workspace
@@ -83,6 +83,7 @@ def least_squares_aic(rss: Any, rank: Any, count: int, k: float, scale: float = 
         return (rss / scale - count if scale > 0 else count * np.log(rss / count)) + k * rank
 
 
+@abbreviable
 def extractAIC(fit: Any, scale: float = 0, k: float = 2) -> np.ndarray:
     """R's `extractAIC`: the number of coefficients, and the AIC in the form that `step` prints.
 

@@ -10,9 +10,9 @@ import pandas as pd
 from rstep.arguments import choose, number
 from rstep.errors import ArgumentError, DataError, did_you_mean, warn
 from rstep.formula.design import Design
-from rstep.formula.frame import WEIGHTS
 from rstep.formula.newdata import new_frame
 from rstep.formula.parse import parse
+from rstep.formula.rows import WEIGHTS
 from rstep.formula.values import missing_rows
 from rstep.generics import predict
 from rstep.inference.coefficients import critical_value
@@ -124,9 +124,8 @@ def _predict(
     terms: Any = None,
     pred_var: Any = None,
     weights: Any = None,
-    se: bool = False,
 ) -> Any:
-    kind, se_fit = choose("interval", interval, ["none", "confidence", "prediction"]), se_fit or se
+    kind = choose("interval", interval, ["none", "confidence", "prediction"])
     if scale is None and df != math.inf:
         raise ArgumentError("df goes with scale, the residual standard deviation to use")
     if kind != "prediction" and (pred_var is not None or weights is not None):
@@ -160,9 +159,8 @@ def _predict_glm(
     se_fit: bool = False,
     dispersion: float | None = None,
     terms: Any = None,
-    se: bool = False,
 ) -> Any:
-    kind, se_fit = choose("type", type, ["link", "response", "terms"]), se_fit or se
+    kind = choose("type", type, ["link", "response", "terms"])
     spread = math.sqrt(object.dispersion if dispersion is None else number("dispersion", dispersion, 0))
     target = target_rows(object, newdata)
     if kind == "terms":

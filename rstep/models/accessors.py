@@ -5,6 +5,7 @@ from typing import Any, TypeVar
 
 import pandas as pd
 
+from rstep.arguments import abbreviable
 from rstep.errors import ArgumentError
 from rstep.formula.design import build_design
 from rstep.formula.newdata import new_frame
@@ -38,6 +39,7 @@ def formula(x: Any) -> Formula:
 as_formula = formula
 
 
+@abbreviable
 def reformulate(termlabels: Any, response: str | None = None, intercept: bool = True) -> Formula:
     """R's `reformulate`: a formula from term labels.
 
@@ -98,6 +100,7 @@ def update(object: Any, formula_: Any = None, **changes: Any) -> Any:
     return type(fit).from_frame(call, call.build_frame())
 
 
+@abbreviable
 def model_frame(formula: Any, data: Any = None, subset: Any = None, na_action: Any = None) -> pd.DataFrame:
     """R's `model.frame`: the variables of a fit or a formula, on the rows in use.
 
@@ -110,6 +113,7 @@ def model_frame(formula: Any, data: Any = None, subset: Any = None, na_action: A
     return record_call("model.frame", **locals()).build_frame().to_pandas()
 
 
+@abbreviable
 def model_matrix(object: Any, data: Any = None, contrasts_arg: dict[str, Any] | None = None) -> pd.DataFrame:
     """R's `model.matrix`: the design matrix of a fit, of a fit on other `data`, or of a formula.
 

@@ -10,10 +10,11 @@ import pandas as pd
 
 from rstep.data.factors import level_label
 from rstep.display.report import Report
-from rstep.errors import ArgumentError, did_you_mean, warn
+from rstep.errors import ArgumentError, UnknownArgument, did_you_mean, warn
 from rstep.formula.deparse import quote, wrapped
-from rstep.formula.frame import OFFSET, SUBSET, WEIGHTS, ModelFrame, build_frame
+from rstep.formula.frame import ModelFrame, build_frame
 from rstep.formula.parse import parse
+from rstep.formula.rows import OFFSET, SUBSET, WEIGHTS
 from rstep.formula.source import ABSENT, ModuleName, Source, Workspace, new_source, owned, same_data
 from rstep.formula.syntax import Apply, Constant, Name, Node, names_in
 from rstep.formula.terms import Formula, Terms, read_formula, read_terms
@@ -54,7 +55,7 @@ class Call(Report):
     def with_arguments(self, changes: dict[str, Any]) -> "Call":
         for name in changes:
             if name not in self.shown:
-                raise ArgumentError(
+                raise UnknownArgument(
                     f"{self.function}() has no argument {name!r}.{did_you_mean(name, self.shown)}"
                 )
         workspace = Workspace()

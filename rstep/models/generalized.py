@@ -9,7 +9,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import pandas as pd
 
-from rstep.arguments import choose, number, whole_number
+from rstep.arguments import abbreviable, choose, number, whole_number
 from rstep.display.numbers import format_number, signif
 from rstep.display.options import report_digits
 from rstep.errors import ArgumentError, warn
@@ -243,6 +243,7 @@ def _still_running_off(problem: Problem, iterate: Iterate) -> bool:
     return bool((problem.linearized(iterate.eta)[1][used] < 0.6 * iterate.weights[used]).any())
 
 
+@abbreviable
 def glm(
     formula: Any,
     family: Any = None,

@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from rstep.arguments import choose, number
+from rstep.arguments import abbreviable, choose, number
 from rstep.errors import ModelError
 from rstep.formula.design import Design, build_design
 from rstep.formula.frame import ModelFrame
@@ -127,6 +127,7 @@ def factor_design(design: Design) -> np.ndarray:
     return triangle(design.slabs(design.frame.target), design.frame.weights, design.has_intercept)
 
 
+@abbreviable
 def lm(
     formula: Any,
     data: Any = None,

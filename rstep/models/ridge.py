@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from rstep.arguments import abbreviable
 from rstep.display.numbers import format_number, format_numbers
 from rstep.display.report import Report
 from rstep.display.tables import matrix_text, vector_text
@@ -77,6 +78,7 @@ def _coef(object: RidgeFit) -> pd.Series | pd.DataFrame:
     return object.table if len(object.lambda_) > 1 else object.table.iloc[0].rename(None)
 
 
+@abbreviable
 def lm_ridge(
     formula: Any,
     data: Any = None,

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from rstep.arguments import choose, number
+from rstep.arguments import abbreviable, choose, number
 from rstep.data.frames import Convertible
 from rstep.errors import ArgumentError, warn
 from rstep.formula.terms import Formula
@@ -190,6 +190,7 @@ def _intercept_and_slope(a: Any, b: Any) -> tuple[float, float]:
     return number("the intercept", values[0]), number("the slope", values[1])
 
 
+@abbreviable
 def legend(
     x: Any,
     y: Any = None,

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from rstep.formula.design import Design
-from rstep.formula.frame import WEIGHTS
+from rstep.formula.rows import WEIGHTS
 from rstep.models.linear import factor_design
 from rstep.numerics.least_squares import Solution, column_norms, eliminate
 from rstep.numerics.updates import Neighbourhood

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain, combinations
 from typing import Any
 
-from rstep.errors import ArgumentError, ModelError, did_you_mean, warn
+from rstep.errors import ArgumentError, ModelError, did_you_mean
 from rstep.formula.design import MAX_COLUMNS, Block, Design
 from rstep.formula.frame import ModelFrame
 from rstep.formula.terms import Term, Terms, in_order_of_mention, read_formula, read_terms
@@ -205,15 +205,3 @@ def read_bounds(fit: Fit, scope: Any) -> tuple[Terms | None, Terms | None, Any]:
     upper_terms = scope_terms(fit, upper)
     refuse_narrower(fit, upper_terms)
     return lower_terms, upper_terms, upper
-
-
-def warn_of_zero_weights(fit: Fit) -> None:
-    if zeros := len(fit.frame) - fit.nobs:
-        warn(f"{zeros} rows of weight zero are left out of n in the criterion; R would count them")
-
-
-def warn_of_common_rows(frame: ModelFrame) -> None:
-    warn(
-        f"every model is fitted on the {len(frame):,} rows that are complete for the whole scope; "
-        "R would stop, or compare models fitted on different rows"
-    )

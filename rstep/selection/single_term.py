@@ -1,24 +1,26 @@
 """drop1 and add1: the tables of single-term changes."""
 
 from collections.abc import Sequence
-from itertools import chain
 from typing import Any
 
-from rstep.arguments import choose, number
+from rstep.arguments import abbreviable, choose, number
 from rstep.display.numbers import Cell, format_number, nan_as_na
 from rstep.display.report import AnovaTable
 from rstep.errors import ArgumentError, warn
-from rstep.formula.design import code_terms
-from rstep.formula.terms import Term, in_order_of_mention
 from rstep.models.linear import LikelihoodFit, LinearFit
+from rstep.selection.departures import (
+    common_rows_message,
+    failure_message,
+    recoding_message,
+    respelling_message,
+    warn_of_zero_weights,
+)
 from rstep.selection.scope import (
     Position,
     Scope,
     refuse_narrower,
     refuse_strangers,
     scope_terms,
-    warn_of_common_rows,
-    warn_of_zero_weights,
     widened_frame,
 )
 from rstep.selection.scorer import Round, Scorer, scorer_for, searchable
@@ -36,50 +38,6 @@ def changes_table(
 
 def criterion_name(fit: LikelihoodFit, scale: float) -> str:
     return "Cp" if scale and isinstance(fit, LinearFit) else "AIC"
-
-
-def recoding_message(
-    scope: Scope, model: Sequence[int], drops: Sequence[int], adds: Sequence[int]
-) -> str | None:
-    """R deletes or appends columns without coding the other terms anew. Says where that is not a refit."""
-    factors, intercept = scope.frame.contrasts, scope.frame.terms.intercept
-
-    if len(model) == len(drops) == 1 and not intercept and scope.frame.offset is not None:
-        return "the row without any term keeps the offset; for an lm, R would lose it there"
-
-    def dummies(numbers: Sequence[int], as_r: bool = False) -> dict[Term, frozenset[str]]:
-        blocks = code_terms(sorted((scope.terms[t] for t in numbers), key=len), intercept, factors, as_r)
-        return {block.term: block.dummies for block in blocks if block.dummies}
-
-    now, with_all = (dummies(model), dummies([*model, *adds], as_r=True)) if factors else ({}, {})
-    if not now and not with_all and not (factors and adds and dummies([*model, *adds])):
-        return None
-    if any(with_all.get(term) != coded for term, coded in now.items()):
-        return "terms are added to the model as it is coded; R would code it anew first, and so lose columns"
-    for t in [*drops, *adds]:
-        others = [other for other in model if other != t] if t in drops else [*model, t]
-        members = {scope.terms[other] for other in others}
-        reused = {term: coded for term, coded in (now if t in drops else with_all).items() if term in members}
-        if dummies(others) != reused:
-            return (
-                f"the row for {':'.join(scope.terms[t])} is that of a refit, in which factors are coded anew; "
-                "R would keep the old coding, and so score another model"
-            )
-    return None
-
-
-def respelling_message(position: Position, adds: Sequence[Term]) -> str | None:
-    """R's add1 finds the model's terms by label in a rewritten formula, and loses one whose label changes there."""
-    if not adds or not position.scope.has_interactions:
-        return None
-    written = in_order_of_mention([*position.spelled, *adds], chain(position.mentioned, *adds))
-    respelled = set(in_order_of_mention(written, chain(*written)))
-    lost = [":".join(term) for term in position.spelled if term not in respelled]
-    return f"terms are added to the whole model; R would leave {lost[0]} out of it" if lost else None
-
-
-def failure_message(change: str) -> str:
-    return f"the candidate {change} did not converge, perhaps through separation, so it is not ranked; R would rank it"
 
 
 def _report(
@@ -115,6 +73,7 @@ def _table(
     )
 
 
+@abbreviable
 def drop1(object: Any, scope: Any = None, scale: float = 0, test: str = "none", k: float = 2) -> AnovaTable:
     """R's `drop1`: the model without each of its terms, as far as marginality allows or as `scope` names them.
 
@@ -130,15 +89,17 @@ def drop1(object: Any, scope: Any = None, scale: float = 0, test: str = "none", 
     hp      1    83.274 278.32 73.217
     """
     fit, scale = searchable("drop1", object), number("scale", scale, 0)
-    space = Scope(fit.frame)
-    model = space.numbers_of(fit.terms.terms)
-    free = named = space.droppable(model, set())
+    candidates = Scope(fit.frame)
+    model = candidates.numbers_of(fit.terms.terms)
+    free = named = candidates.droppable(model, set())
     if scope is not None:
         terms = scope_terms(fit, scope).terms
         refuse_strangers(fit, terms, "scope")
-        named = space.numbers_of(terms)
-    scorer = scorer_for(fit, space.design)
-    round = scorer.score(space.columns(model), *space.changes(model, [t for t in named if t in free], []))
+        named = candidates.numbers_of(terms)
+    scorer = scorer_for(fit, candidates.design)
+    round = scorer.score(
+        candidates.columns(model), *candidates.changes(model, [t for t in named if t in free], [])
+    )
     if marginal := [t for t in named if t not in free]:
         # A term that another one contains has its columns deleted, as in R.
         own = list(fit.design.term_columns().values())
@@ -146,12 +107,13 @@ def drop1(object: Any, scope: Any = None, scale: float = 0, test: str = "none", 
         round = round.joined(
             deleted, [1 + sorted(named, key=lambda t: t not in free).index(t) for t in named]
         )
-    if message := recoding_message(space, model, [t for t in named if t in free], []):
+    if message := recoding_message(candidates, model, [t for t in named if t in free], []):
         warn(message)
     labels = [fit.terms.term_labels[t] for t in named]
     return _report("deletions", fit, labels, _table(fit, scorer, round, scale, test, k), scale)
 
 
+@abbreviable
 def add1(object: Any, scope: Any = None, scale: float = 0, test: str = "none", k: float = 2) -> AnovaTable:
     """R's `add1`: the model with each further term of `scope`, a formula, a fit or a list of term labels.
 
@@ -166,21 +128,21 @@ def add1(object: Any, scope: Any = None, scale: float = 0, test: str = "none", k
     by_label = isinstance(scope, list | tuple) or (isinstance(scope, str) and "~" not in scope)
     if not by_label:
         refuse_narrower(fit, upper)
-    space = Scope(widened_frame(fit, upper, scope))
-    model = space.numbers_of(fit.terms.terms)
-    labels = dict(zip(space.numbers_of(upper.terms), upper.term_labels, strict=True))
-    adds = [t for t in labels if t not in model] if by_label else space.addable(model, labels)
+    candidates = Scope(widened_frame(fit, upper, scope))
+    model = candidates.numbers_of(fit.terms.terms)
+    labels = dict(zip(candidates.numbers_of(upper.terms), upper.term_labels, strict=True))
+    adds = [t for t in labels if t not in model] if by_label else candidates.addable(model, labels)
     if not adds:
         raise ArgumentError("scope has no term that can be added; in it, `.` means the model's own terms")
-    if len(space.frame) < len(fit.frame):
-        warn_of_common_rows(space.frame)
+    if len(candidates.frame) < len(fit.frame):
+        warn(common_rows_message(candidates.frame))
     spelled = [term for t, term in zip(labels, upper.terms, strict=True) if t in adds]
-    if message := recoding_message(space, model, [], adds) or respelling_message(
-        Position(space, fit.terms), spelled
+    if message := recoding_message(candidates, model, [], adds) or respelling_message(
+        Position(candidates, fit.terms), spelled
     ):
         warn(message)
-    scorer = scorer_for(fit, space.design)
-    round = scorer.score(space.columns(model), *space.changes(model, [], adds))
+    scorer = scorer_for(fit, candidates.design)
+    round = scorer.score(candidates.columns(model), *candidates.changes(model, [], adds))
     return _report(
         "additions", fit, [labels[t] for t in adds], _table(fit, scorer, round, scale, test, k), scale
     )

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rstep.arguments import whole_number
+from rstep.arguments import abbreviable, whole_number
 from rstep.data.random import stream
 from rstep.display.numbers import format_numbers
 from rstep.display.options import report_digits
@@ -272,6 +272,7 @@ class GlmValidation:
     delta: np.ndarray
 
 
+@abbreviable
 def cv_glm(
     data: Any, glmfit: Any, cost: Cost | None = None, K: int | None = None, seed: int | None = None
 ) -> GlmValidation:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from rstep.arguments import choose, whole_number
+from rstep.arguments import abbreviable, choose, whole_number
 from rstep.data.random import stream
 from rstep.display.numbers import format_numbers
 from rstep.display.report import Report
@@ -99,6 +99,7 @@ def _order(fit: LinearFit, order_by: Any, data: Any) -> np.ndarray:
     return values
 
 
+@abbreviable
 def dwtest(
     formula: Any,
     order_by: Any = None,
@@ -180,6 +181,7 @@ def _simulated_below(
     return below / reps
 
 
+@abbreviable
 def durbinWatsonTest(
     model: Any,
     max_lag: int = 1,

@@ -9,7 +9,7 @@ import pandas as pd
 from scipy import special
 from scipy.linalg import lapack, solve_triangular
 
-from rstep.arguments import choose
+from rstep.arguments import abbreviable, choose
 from rstep.display.numbers import Cell, number_label
 from rstep.display.report import AnovaTable
 from rstep.errors import ArgumentError, ModelError, did_you_mean
@@ -106,6 +106,7 @@ class HypothesisTable(AnovaTable):
     restrictions: pd.DataFrame
 
 
+@abbreviable
 def linearHypothesis(
     model: Any,
     hypothesis_matrix: Any,

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from rstep.arguments import number, whole_number
+from rstep.arguments import abbreviable, number, whole_number
 from rstep.display.numbers import format_number, format_numbers, nan_as_na, signif
 from rstep.display.report import Report
 from rstep.display.tables import matrix_text
@@ -46,6 +46,7 @@ class OutlierTest(Report):
         return f"No Studentized residuals with Bonferroni p < {limit}\nLargest |rstudent|:\n{body}"
 
 
+@abbreviable
 def outlierTest(
     model: Any, cutoff: float = 0.05, n_max: float = 10, order: bool = True, labels: Any = None
 ) -> OutlierTest:

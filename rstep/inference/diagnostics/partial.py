@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from rstep.arguments import choose
+from rstep.arguments import abbreviable, choose
 from rstep.display.numbers import Cell, nan_as_na
 from rstep.display.report import AnovaTable
 from rstep.errors import ArgumentError, ModelError, warn
@@ -139,6 +139,7 @@ def _test_of(fit: LikelihoodFit, asked: Any, has_covariance: bool) -> str:
     return test
 
 
+@abbreviable
 def Anova(
     mod: Any,
     *,

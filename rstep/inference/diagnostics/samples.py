@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from rstep.arguments import choose, number, probability
+from rstep.arguments import abbreviable, choose, number, probability
 from rstep.data.factors import Factor
 from rstep.errors import ArgumentError, DataError, FormulaError, warn
 from rstep.formula.frame import ModelFrame
@@ -116,6 +116,7 @@ def _standard_error(samples: list[np.ndarray], pooled: bool) -> tuple[float, flo
     return error, df if pooled else float(1 / np.sum((parts / parts.sum()) ** 2 / (sizes - 1)))
 
 
+@abbreviable
 def t_test(
     x: Any,
     y: Any = None,
@@ -257,6 +258,7 @@ def _kendall(x: np.ndarray, y: np.ndarray, side: str, exact: bool) -> dict[str, 
     }
 
 
+@abbreviable
 def cor_test(
     x: Any,
     y: Any = None,

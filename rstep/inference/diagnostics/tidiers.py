@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rstep.arguments import choose
+from rstep.arguments import abbreviable, choose
 from rstep.display.export import only_counts
 from rstep.display.report import AnovaTable
 from rstep.errors import ArgumentError, DataError, ModelError
@@ -267,6 +267,7 @@ def _new_residuals(fit: LinearFit, newdata: pd.DataFrame, fitted: np.ndarray) ->
     return {".resid": new_frame(fit.frame, newdata, with_response=True)[0].response - fitted}
 
 
+@abbreviable
 def augment(
     x: Any,
     data: Any = None,

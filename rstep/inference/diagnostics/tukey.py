@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from rstep.arguments import probability
+from rstep.arguments import abbreviable, probability
 from rstep.data.factors import Factor
 from rstep.display.numbers import format_number, format_numbers, nan_as_na, rounded
 from rstep.display.options import settings
@@ -152,6 +152,7 @@ class TukeyComparisons(Report):
         return "\n".join(lines)
 
 
+@abbreviable
 def TukeyHSD(x: Any, which: Any = None, ordered: bool = False, conf_level: float = 0.95) -> TukeyComparisons:
     """R's `TukeyHSD`: simultaneous intervals for the differences of means, for each factor term or `which`.
 

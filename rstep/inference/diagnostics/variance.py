@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
+from rstep.arguments import abbreviable
 from rstep.display.numbers import format_number, format_p_values
 from rstep.display.options import settings
 from rstep.display.report import Report
@@ -97,6 +98,7 @@ def _varying(solution: Solution) -> Solution:
     return solution
 
 
+@abbreviable
 def bptest(
     formula: Any, varformula: Any = None, studentize: bool = True, data: Any = None, weights: Any = None
 ) -> HypothesisTest:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from rstep.arguments import whole_number
+from rstep.arguments import abbreviable, whole_number
 from rstep.errors import ArgumentError, ModelError, warn
 from rstep.formula.terms import Formula
 from rstep.inference.likelihood import least_squares_aic
@@ -55,6 +55,7 @@ class Choices:
         return None if members is None else self.completed(members)
 
 
+@abbreviable
 def all_subsets(
     object: Any,
     data: Any = None,

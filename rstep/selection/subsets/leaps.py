@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 import numpy as np
 import pandas as pd
 
-from rstep.arguments import choose, number, whole_number
+from rstep.arguments import abbreviable, choose, number, whole_number
 from rstep.display.numbers import format_numbers
 from rstep.display.options import settings as display
 from rstep.display.report import Report
@@ -67,6 +67,7 @@ def _numbered_text(cells: list[str]) -> str:
     return "\n".join(" ".join([f"[{i + 1}]".rjust(margin), *cells[i : i + step]]) for i in starts)
 
 
+@abbreviable
 def leaps(
     x: Any,
     y: Any,

@@ -19,7 +19,7 @@ from rstep.formula.terms import Formula
 from rstep.formula.values import NotNumbers, from_python, numbers
 from rstep.models.call import record_call
 from rstep.models.linear import LinearFit, lm
-from rstep.selection.scope import warn_of_zero_weights
+from rstep.selection.departures import warn_of_zero_weights
 from rstep.selection.subsets.columns import METHODS, Settings, best_columns
 from rstep.selection.subsets.search_result import BestSubsets
 from rstep.selection.subsets.search_summary import SubsetsSummary

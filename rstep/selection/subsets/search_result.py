@@ -14,8 +14,8 @@ from rstep.display.tables import matrix_text
 from rstep.errors import ArgumentError, DataError, ModelError, warn
 from rstep.formula.deparse import name_text, wrapped
 from rstep.formula.design import Block, Design, build_design
-from rstep.formula.frame import Rows
 from rstep.formula.newdata import new_frame
+from rstep.formula.rows import Rows
 from rstep.formula.source import owned
 from rstep.formula.syntax import Name, Node
 from rstep.generics import coef, predict, vcov
