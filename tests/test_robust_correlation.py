@@ -56,6 +56,14 @@ def test_cor_takes_any_kind_of_numbers_and_leaves_them_alone():
     assert d.equals(before)
 
 
+@pytest.mark.parametrize("function", [cor, corHuber, tmspe])
+def test_rows_are_paired_by_position_with_a_warning_if_labels_disagree(function):
+    mtcars = dataset("mtcars")
+    mpg, weights = mtcars["mpg"], mtcars["wt"].sort_values()
+    with pytest.warns(RStepWarning, match="by position"):
+        assert function(mpg, weights) == function(mpg.to_numpy(), weights.to_numpy())
+
+
 def test_tmspe_drops_only_the_largest_errors():
     assert tmspe(np.arange(1, 20), np.zeros(19)) == np.mean(np.arange(1, 19) ** 2)
     assert tmspe(np.arange(100), np.zeros(100), 0.29) == np.mean(np.arange(71) ** 2)

@@ -167,6 +167,7 @@ def test_rlm_has_intervals_and_a_robust_sigma():
     ("call", "error", "words"),
     [
         (lambda d: lmrob("y ~ .", d[:5]), DataError, "5 rows for 5"),
+        (lambda d: lmrob("y ~ .", d.replace(d["y"][0], 1e300)), DataError, "beyond 1e"),
         (lambda d: lmrob("y ~ 0", d), DataError, "at least one column"),
         (lambda d: lmrob("y ~ .", d, setting="KS2014"), ArgumentError, "no 'setting'"),
         (lambda d: lmrob("y ~ .", d, method="SMDM"), ArgumentError, "method"),

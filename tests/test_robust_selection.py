@@ -243,7 +243,6 @@ def test_two_step_finds_the_model_and_its_outliers():
 def test_the_plot_draws_the_curve_and_keeps_names_as_text():
     from matplotlib.figure import Figure
 
-    import rstep.plots.learning  # noqa: F401
     from rstep import plot
 
     out = two_step("y ~ .", simulated().rename(columns={"x1": r"$\bad{$"}), m=3, repeats=1, seed=1)

@@ -66,6 +66,16 @@ def _same_length(columns: list[np.ndarray], first: str, second: str) -> None:
         raise DataError(f"{first} has {len(columns[0])} rows and {second} has {len(columns[-1])}")
 
 
+def _warn_if_reordered(first: Any, second: Any) -> None:
+    """pandas would pair rows by label here; R, and so rstep, pairs them by position."""
+    if isinstance(first, pd.Series | pd.DataFrame) and isinstance(second, pd.Series | pd.DataFrame):
+        ours, theirs = first.index, second.index
+        if not ours.equals(theirs) and ours.is_unique and ours.isin(theirs).all():
+            warn(
+                "the two arguments have the same row labels in different orders; rows are paired by position"
+            )
+
+
 def _vectors(**arguments: Any) -> np.ndarray:
     """Two finite vectors of one length, as (2, n)."""
     columns = []
@@ -80,6 +90,7 @@ def _vectors(**arguments: Any) -> np.ndarray:
             )
         columns += table.columns
     _same_length(columns, *arguments)
+    _warn_if_reordered(*arguments.values())
     return np.array(columns)
 
 
@@ -119,6 +130,7 @@ def cor(x: Any, y: Any = None, use: str = "everything", method: str = "pearson")
         (left.columns, left.names) if y is None else (left.columns + right.columns, left.names + right.names)
     )
     _same_length(columns, "x", "y")
+    _warn_if_reordered(x, y)
     if method in ("winsorized", "adjusted"):
         for name, column in zip(names, columns, strict=True):
             if np.isinf(column).any():

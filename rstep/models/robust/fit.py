@@ -11,6 +11,7 @@ from rstep.errors import ArgumentError, DataError, did_you_mean
 from rstep.formula.design import Design
 from rstep.generics import residuals
 from rstep.models.fit import Fit
+from rstep.numerics.least_squares import LARGEST
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,10 @@ def regression_arrays(design: Design, weighted: bool = True) -> Regression:
         used = frame.weights > 0
         roots = np.sqrt(frame.weights[used])
         x, y = x.compress(used, axis=1) * roots, y[used] * roots
+    if max(x.max(initial=0), -x.min(initial=0), np.abs(y).max()) > LARGEST:
+        raise DataError(
+            f"the model holds numbers beyond {LARGEST:g}; if they stand for missing values, make them NaN"
+        )
     return Regression(x, y, used)
 
 
