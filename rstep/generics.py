@@ -7,6 +7,8 @@ from typing import Any, NoReturn
 from rstep.arguments import with_full_names
 from rstep.errors import ArgumentError, ModelError
 
+TAKE_SEVERAL = ("anova", "AIC", "BIC")
+
 
 def generic(default: Callable[..., Any]) -> Any:
     """`functools.singledispatch`, with R's matching of argument names. `.register` adds a method."""
@@ -28,7 +30,10 @@ def generic(default: Callable[..., Any]) -> Any:
 def refuse(function: str, thing: Any) -> NoReturn:
     """Say that `function` has no meaning for `thing`, naming both."""
     kind = getattr(type(thing), "description", f"an object of type {type(thing).__name__}")
-    raise ModelError(f"{function}() does not apply to {kind}")
+    hint = f"; for several models write {function}(*models)" * (
+        function in TAKE_SEVERAL and isinstance(thing, list)
+    )
+    raise ModelError(f"{function}() does not apply to {kind}{hint}")
 
 
 @generic
@@ -83,7 +88,7 @@ def predict(object: Any, *args: Any, **kwargs: Any) -> Any:
     >>> from rstep import *
     >>> predict(lm("dist ~ speed", dataset("cars")), {"speed": [21]}, interval="prediction").round(1)
         fit   lwr   upr
-    1  65.0  33.4  96.6
+    0  65.0  33.4  96.6
     """
     refuse("predict", object)
 

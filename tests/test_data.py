@@ -8,7 +8,7 @@ import pytest
 from conformance.check import load_data
 from pandas.testing import assert_frame_equal
 
-from rstep.data import as_factor, dataset, factor, levels, na_fail, na_omit, relevel
+from rstep import as_factor, dataset, factor, levels, na_fail, na_omit, relevel
 from rstep.data.datasets import FOLDER, LEVELS
 from rstep.errors import ArgumentError, DataError, RStepWarning
 from rstep.generics import summary

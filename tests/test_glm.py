@@ -49,7 +49,7 @@ def test_a_response_out_of_range_is_located(mtcars, text, family, message):
 def test_a_bad_family_or_link_is_named(mtcars):
     with pytest.raises(ArgumentError, match="Did you mean 'binomial'"):
         glm("am ~ wt", "binomail", mtcars)
-    with pytest.raises(ArgumentError, match="not 'DataFrame'"):
+    with pytest.raises(ArgumentError, match="second argument is the family"):
         glm("am ~ wt", mtcars)
     with pytest.raises(ArgumentError, match="link must be one of"):
         binomial(link="logistic")

@@ -155,7 +155,7 @@ def test_new_data_needs_few_levels_and_no_categorical(mtcars):
 def test_an_undetermined_prediction_warns(mtcars):
     fit = lm("mpg ~ wt + twice", mtcars.assign(twice=2 * mtcars["wt"]))
     assert len(predict(fit, {"wt": [3], "twice": [6]})) == 1
-    with pytest.warns(RStepWarning, match="1 of these rows, such as row 2"):
+    with pytest.warns(RStepWarning, match="1 of these rows, such as row 1"):
         predict(fit, {"wt": [3, 3], "twice": [6, 7]})
 
 
@@ -211,3 +211,40 @@ def test_argument_names_may_be_shortened_as_in_r(mtcars):
     assert step(fit, dir="back", tr=0).rank == 3
     with pytest.raises(TypeError, match="no argument 'data'. Did you mean 'newdata'"):
         predict(fit, data=mtcars)
+
+
+def test_a_column_added_since_the_fit_is_found(mtcars):
+    fit = lm("mpg ~ wt", mtcars)
+    mtcars["square"] = mtcars["wt"] ** 2
+    expected = lm("mpg ~ wt + square", mtcars)
+    for refit in (update(fit, ". ~ . + square"), step(fit, "~ . + square", data=mtcars, trace=0)):
+        assert_allclose(predict(refit, mtcars.iloc[:2]), fitted(expected).iloc[:2])
+    mtcars = mtcars.sort_values("wt")
+    with pytest.warns(RStepWarning), pytest.raises(rstep.FormulaError, match=r"update\(fit, data=mtcars\)"):
+        update(fit, ". ~ . + square")
+
+
+def test_a_nested_function_sees_the_variables_around_it():
+    squared = np.arange(5.0)
+    y = 2 * squared
+    assert_allclose(next(map(lambda _: coef(lm("y ~ 0 + squared")), [0])), y[1])  # noqa: C417
+
+
+def test_row_labels_are_not_taken_for_positions(mtcars):
+    plain = mtcars.reset_index(drop=True)
+    outliers = plain.index[plain["wt"] > 5]
+    with pytest.raises(rstep.DataError, match="outliers holds row labels"):
+        lm("mpg ~ wt", plain, subset="-outliers")
+    assert lm("mpg ~ wt", plain, subset=plain.index.drop(outliers)).nobs == 29
+
+
+def test_predictions_for_a_dict_line_up_with_its_frame(mtcars):
+    new = {"wt": [2, 3]}
+    assert predict(lm("mpg ~ wt", mtcars), new).index.equals(pd.DataFrame(new).index)
+
+
+def test_a_best_power_or_penalty_is_found_as_in_r(mtcars):
+    profile = rstep.boxcox(lm("mpg ~ wt", mtcars), plotit=False)
+    assert profile.x[rstep.which_max(profile.y)] == profile.best
+    ridge = rstep.lm_ridge("mpg ~ .", mtcars, lambda_=[0, 15, 500])
+    assert ridge.lambda_[rstep.which_min(ridge.GCV)] == 15

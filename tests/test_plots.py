@@ -303,3 +303,9 @@ def test_long_runs_of_spikes_keep_their_extremes():
 def test_bad_input(call, message):
     with pytest.raises(r.RStepError, match=message):
         call()
+
+
+def test_a_transformed_column_is_labelled_as_written():
+    cars = dataset("cars")
+    ax = plot(cars["speed"], np.log(cars["dist"]))
+    assert (ax.get_xlabel(), ax.get_ylabel()) == ("speed", "log(cars$dist)")

@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from rstep.data import random, rbinom, rexp, rnorm, runif, sample, set_seed
+from rstep import rbinom, rexp, rnorm, runif, sample, set_seed
+from rstep.data import random
 from rstep.data.random import stream
 from rstep.errors import ArgumentError
 

@@ -12,7 +12,7 @@ import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
 
-from rstep.data import levels, load, read_csv, read_csv2, read_delim, read_table, readRDS
+from rstep import levels, load, read_csv, read_csv2, read_delim, read_table, readRDS
 from rstep.errors import ArgumentError, DataError, RStepWarning
 
 CLEAN = "g,x,y\na,1.5,2\nb,2.5,4\na,3.25,7\nb,4,8\n"

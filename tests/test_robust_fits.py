@@ -27,6 +27,7 @@ from rstep import (
     sigma,
     summary,
     update,
+    weights,
 )
 
 SLOPES = np.array([1.0, 2.0, -3.0, 0.5])
@@ -186,3 +187,10 @@ def test_rlm_has_intervals_and_a_robust_sigma():
 def test_bad_input_is_named(call, error, words):
     with pytest.raises(error, match=words):
         call(spoiled())
+
+
+def test_sigma_and_weights_of_robust_fits():
+    stackloss = dataset("stackloss")
+    resistant, fit = lmsreg("stack.loss ~ .", stackloss), lmrob("stack.loss ~ .", stackloss)
+    assert sigma(resistant) == resistant.scale[-1]
+    assert weights(fit, type="robustness").idxmin() == 21

@@ -22,7 +22,7 @@ KINDS = ["plain", "correlated", "near", "nearer", "dependent", "mixed", "wide", 
 
 @pytest.fixture(autouse=True)
 def as_the_front_ends_run_it():
-    with one_blas_thread():
+    with one_blas_thread:
         yield
 
 

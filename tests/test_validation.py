@@ -17,9 +17,12 @@ from rstep import (
     formula,
     glm,
     lm,
+    lmrob,
+    ltsreg,
     predict,
     press,
     regsubsets,
+    rlm,
     runif,
     sample,
     set_seed,
@@ -178,3 +181,14 @@ def test_any_selection_can_be_redone_in_each_fold(random_frame):
     assert cv(
         lm(text, data), folds=folds, select=lambda fit: all_subsets(fit).best("BIC")
     ).value == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("fitter", [lmrob, rlm, ltsreg])
+def test_a_robust_fit_is_trained_without_the_held_out_rows(random_frame, fitter):
+    data, folds = random_frame(9), np.arange(60) % 3
+    expected = []
+    for rows in sets_of(folds):
+        expected += list(
+            (data["y"][rows] - predict(fitter("y ~ x", data.drop(index=rows)), data.iloc[rows])) ** 2
+        )
+    assert cv(fitter("y ~ x", data), folds=folds).value == pytest.approx(np.mean(expected), rel=1e-4)

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rstep.arguments import whole_number
+from rstep.arguments import abbreviable, whole_number
 from rstep.data import draws
 from rstep.errors import ArgumentError
 
@@ -190,6 +190,7 @@ def runif(n: Any, min: Any = 0, max: Any = 1) -> np.ndarray:
     return _spread(_GLOBAL.uniform, n, low, _parameter("max - min", _parameter("max", max, n) - low, n, 0))
 
 
+@abbreviable
 def rnorm(n: Any, mean: Any = 0, sd: Any = 1) -> np.ndarray:
     """Normal random numbers, the same as R's `rnorm` gives.
 
@@ -234,6 +235,7 @@ def rbinom(n: Any, size: Any, prob: Any) -> np.ndarray:
     return _GLOBAL.fill(draws.binomial, np.empty(n, dtype=np.int64), sizes, probs)
 
 
+@abbreviable
 def sample(x: Any, size: Any = None, replace: bool = False, prob: Any = None) -> Any:
     """A random sample or permutation of `x`, the same as R's `sample` gives. A number n stands for 1 to n.
 

@@ -53,6 +53,9 @@ class AnovaTable(Report):
     def __getitem__(self, key: Any) -> Any:
         return self.table[key]
 
+    def __round__(self, decimals: int = 0) -> pd.DataFrame:
+        return self.table.round(decimals)
+
     def __len__(self) -> int:
         return len(self._rows)
 

@@ -30,6 +30,7 @@ from rstep.formula.syntax import (
     children,
     underlined,
 )
+from rstep.formula.terms import Formula
 from rstep.formula.transforms import Memory
 from rstep.formula.values import (
     Matrix,
@@ -185,6 +186,9 @@ class Evaluator:
             known = [*columns, *(str(key) for table in self.source.attached for key in table)]
             hint = did_you_mean(name, known) or did_you_mean(name, self.workspace_data())
             where = "a variable" if self.table.data is None else "a column of the data or a variable"
+            frame = self.workspace.get(self.source.data_name or "")
+            if isinstance(frame, pd.DataFrame) and name in frame:
+                hint = f" The fit has its own, older copy of the data; use update(fit, data={self.source.data_name})."
             raise FormulaError(f"{name!r} is not {where}.{hint}")
         return value
 
@@ -202,6 +206,11 @@ class Evaluator:
         if name in self.variables:
             value = self.variables[name]
             return value.load() if isinstance(value, ModuleName) else value
+        # A column that was added to the fit's frame since then belongs to the data.
+        frame = self.workspace.get(self.source.data_name or "")
+        if isinstance(frame, pd.DataFrame) and name in frame and self.source.is_part_of(frame):
+            self.variables[name] = owned(frame[name])
+            return self.variables[name]
         own = [table for table in self.source.attached if name in table]
         value = self.workspace.get(name)
         if value is ABSENT and "." in name:
@@ -247,7 +256,7 @@ class Evaluator:
 
     def call(self, node: Apply) -> Any:
         function, in_r = self.function(node.target)
-        values = [self.evaluate(argument) for argument in node.arguments]
+        values = [self.argument(argument) for argument in node.arguments]
         pairs = list(zip(node.names, values, strict=True))
         if not in_r:
             keywords = {name.replace(".", "_"): to_python(value) for name, value in pairs if name}
@@ -265,7 +274,7 @@ class Evaluator:
         if parameters[:1] == ("memory",):
             if "memory" in named:
                 raise FormulaError("this function has no such argument")
-            named["memory"] = Memory(self.states, one_line(node), self.training, self.predicting)
+            named["memory"] = Memory(self.states, one_line(node), self.training)
         # As in R, unnamed arguments fill whichever parameters the named ones have left.
         leading = []
         for parameter in parameters:
@@ -276,6 +285,13 @@ class Evaluator:
             else:
                 break
         return function(*leading, *unnamed, **named)
+
+    def argument(self, node: Node) -> Any:
+        """A formula stays one, for a call of `lm` inside quotes."""
+        match node:
+            case Chain(operators=["~"], operands=[response, right]):
+                return Formula(response, right)
+        return self.evaluate(node)
 
     def for_python(self, value: Any) -> Any:
         """As `to_python`, but in data of one row a column stays a column."""

@@ -6,6 +6,7 @@ from typing import Any
 from rstep.data.factors import Factor, collation_key
 from rstep.errors import DataError, FormulaError, did_you_mean
 from rstep.formula import operators
+from rstep.formula.contrasts import contr_treatment
 from rstep.formula.operators import categories
 from rstep.formula.transforms import Memory
 from rstep.formula.values import (
@@ -67,7 +68,7 @@ def with_contrasts(
     coding = to_python(coding) if isinstance(coding, Factor) else coding
     result = factor(memory, x, levels)
     if base is not None:
-        coding = coding(result.levels, count(base, "base", 1))
+        coding = (coding or contr_treatment)(result.levels, count(base, "base", 1))
     return replace(result, contrasts=coding)
 
 

@@ -17,7 +17,7 @@ from rstep.formula.evaluate import Evaluator
 from rstep.formula.operators import positions
 from rstep.formula.rows import OFFSET, SUBSET, WEIGHTS, Rows
 from rstep.formula.source import Source
-from rstep.formula.syntax import Name, Node
+from rstep.formula.syntax import Name, Node, names_in
 from rstep.formula.terms import Terms
 from rstep.formula.transforms import LEARNED
 from rstep.formula.values import (
@@ -181,8 +181,10 @@ def _evaluated(
         like = like or (label, len(value))
         if len(value) != like[1]:
             name = label.strip("()") if label in (WEIGHTS, OFFSET) else label
+            sizes = f"{name} has {len(value):,} values, but {like[0]} has {like[1]:,}"
+            are_names = isinstance(value, Factor) and set(value.levels) <= evaluator.source.columns.keys()
             raise DataError(
-                f"lengths differ: {name} has {len(value):,} values, but {like[0]} has {like[1]:,}"
+                f"lengths differ: {sizes}" + "; to make terms from names, use reformulate()" * are_names
             )
     return values
 
@@ -192,7 +194,16 @@ def _chosen(subset: Node | pd.Index, labels: pd.Index, evaluator: Evaluator) -> 
         if not (known := subset.isin(labels)).all():
             raise DataError(f"subset names the row {subset[~known][0]}, which the data does not have")
         return labels.get_indexer_for(subset if labels.is_unique else subset.unique())
-    return evaluator.located(subset, lambda: positions(evaluator.variable(subset), len(labels), labels))
+    chosen = evaluator.variable(subset)
+    for name in names_in(subset) if isinstance(chosen, np.ndarray) else ():
+        if isinstance(evaluator.variables.get(name), pd.Index) and not labels.equals(
+            pd.RangeIndex(1, len(labels) + 1)
+        ):
+            raise DataError(
+                f"{name} holds row labels, but inside quotes numbers are positions from 1; "
+                f"pass subset={name} or subset=data.index.drop({name}) without quotes"
+            )
+    return evaluator.located(subset, lambda: positions(chosen, len(labels), labels))
 
 
 def _named_contrasts(given: Any, values: dict[str, Variable], source: Source) -> dict[str, Any]:

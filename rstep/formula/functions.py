@@ -24,6 +24,7 @@ from rstep.formula.factor_functions import (
 from rstep.formula.operators import categories, recycled, shaped_like
 from rstep.formula.transforms import Memory
 from rstep.formula.values import (
+    MAX_SEQUENCE,
     NUMBER,
     Matrix,
     Variable,
@@ -74,13 +75,12 @@ def _parallel(keeping: np.ufunc, skipping: np.ufunc) -> Callable[..., np.ndarray
 
 
 def _statistic(memory: Memory, x: Any, na_rm: Any, compute: Callable[[np.ndarray], Any]) -> np.ndarray:
-    values = memory.rows(numbers(vector(x)))
-    values = values[~np.isnan(values)] if scalar(na_rm, "na.rm") else values
-    here = np.atleast_1d(compute(values) if len(values) else np.nan).astype(float)
-    learned = memory.recall(lambda: here)
-    if memory.predicting and not np.array_equal(here, learned, equal_nan=True):
-        warn(f"{memory.key} keeps its value from the fit; R would compute it again from newdata")
-    return learned
+    def learn() -> np.ndarray:
+        values = memory.rows(numbers(vector(x)))
+        values = values[~np.isnan(values)] if scalar(na_rm, "na.rm") else values
+        return np.atleast_1d(compute(values) if len(values) else np.nan).astype(float)
+
+    return memory.recall(learn)
 
 
 def _summarizing(compute: Callable[[np.ndarray], Any]) -> Callable[..., np.ndarray]:
@@ -269,6 +269,9 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "seq_along": lambda x: np.arange(1.0, len(vector(x)) + 1),
     "seq_len": lambda length_out: seq(length_out=length_out),
     "rep": rep,
+    "head": lambda x, n=6: vector(x)[: count(n, "n", -MAX_SEQUENCE)],
+    "tail": lambda x, n=6: vector(x)[::-1][: count(n, "n", -MAX_SEQUENCE)][::-1],
+    **dict.fromkeys(["rownames", "row.names"], lambda x: _text(x.index.astype(str))),
     "rev": lambda x: vector(x)[::-1],
     "diff": lambda x: np.diff(numbers(vector(x))),
     "rank": lambda x: pd.Series(numbers(vector(x))).rank(na_option="bottom").to_numpy(),

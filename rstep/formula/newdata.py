@@ -7,15 +7,15 @@ import numpy as np
 import pandas as pd
 
 from rstep.data.factors import Factor
-from rstep.errors import DataError
+from rstep.errors import DataError, RStepError, warn
 from rstep.formula.evaluate import Evaluator
 from rstep.formula.factor_functions import unseen_level
 from rstep.formula.frame import ModelFrame
 from rstep.formula.operators import categories
 from rstep.formula.rows import OFFSET, Rows
-from rstep.formula.source import as_table
+from rstep.formula.source import as_table, same_data
 from rstep.formula.syntax import Node
-from rstep.formula.values import Matrix, NotNumbers, Variable, missing_rows, numbers
+from rstep.formula.values import Matrix, NotNumbers, Variable, missing_rows, numbers, to_python
 
 
 def new_frame(
@@ -35,7 +35,8 @@ def new_frame(
     index = evaluator.index
     if index is None:
         columns = values.values() or [evaluator.lookup(name) for name in evaluator.table.columns]
-        index = pd.RangeIndex(1, max(map(len, columns), default=0) + 1)
+        index = pd.RangeIndex(max(map(len, columns), default=0))
+    _warn_if_r_forgets(frame, evaluator, nodes, values)
     missing = np.zeros(len(index), dtype=bool)
     for label, value in values.items():
         if len(value) not in (1, len(index)):
@@ -44,6 +45,28 @@ def new_frame(
         values[label] = _conformed(label, value, frame.variables.get(label), index)
         missing |= missing_rows(values[label])
     return replace(frame, rows=Rows(index), variables=values), missing
+
+
+def _warn_if_r_forgets(
+    frame: ModelFrame, evaluator: Evaluator, nodes: dict[str, Node], values: dict[str, Variable]
+) -> None:
+    """R keeps what a call has learned only if that call is a whole variable."""
+    nested = [key for key in frame.states if key not in nodes and any(key in label for label in nodes)]
+    if not nested:
+        return
+    states = {key: state for key, state in frame.states.items() if key not in nested}
+    forgetful = Evaluator(
+        frame.source, states, newdata=evaluator.table.data, fitted_rows=evaluator.fitted_rows
+    )
+    for key in nested:
+        label = next(label for label in nodes if key in label)
+        try:
+            ours, theirs = (to_python(value) for value in (values[label], forgetful.variable(nodes[label])))
+        except RStepError:
+            continue
+        if not same_data(np.asarray(ours), np.asarray(theirs)):
+            warn(f"{key} keeps what it learned in the fit; R would compute it again from newdata")
+            return
 
 
 def _conformed(label: str, value: Variable, fitted: Variable | None, index: pd.Index) -> Variable:

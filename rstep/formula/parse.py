@@ -51,6 +51,12 @@ KEYWORDS: dict[str, tuple[float | bool | None, str]] = {
     **{word: (float("nan"), word) for word in ("NA", "NaN", "NA_real_", "NA_integer_", "NA_character_")},
     "Inf": (float("inf"), "Inf"),
 }
+HINTS = {
+    "=": "write ~ or ==",
+    "{": 'to fill in a Python variable, write f"..."',
+    "in": "write %in% c(...)",
+    ":": "inside quotes, subscripts are R's, as in X[, 1]",
+}
 
 
 class Token(NamedTuple):
@@ -104,14 +110,16 @@ class Parser:
 
     def unexpected(self) -> FormulaError:
         kind, text, start, end = self.token
-        if kind == "end":
+        if text in HINTS and (text != ":" or "[" in self.text[:start]):
+            message = f"{text!r} cannot stand here; {HINTS[text]}"
+        elif kind == "end":
             message = "the formula ends where a name or a number is needed"
         elif kind == "unknown":
             message = "this quotation is never closed" if text in "`'\"" else f"{text!r} cannot stand here"
         elif kind != "operator":
             message = "an operator is missing before this; a name with spaces goes in `backticks`"
         else:
-            message = f"{text!r} cannot stand here" + " (write ~ or ==)" * (text == "=")
+            message = f"{text!r} cannot stand here"
         return error_at(Place(self.text, start, end), message)
 
     def deeper(self) -> None:

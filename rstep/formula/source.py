@@ -2,6 +2,7 @@
 
 import copy
 import importlib
+import inspect
 import linecache
 import re
 from collections.abc import Mapping
@@ -17,7 +18,6 @@ from rstep.errors import ArgumentError, DataError, caller_frame
 
 Table: TypeAlias = pd.DataFrame | dict[str, Any]
 ABSENT = Ellipsis  # A marker that survives pickling.
-COMPREHENSIONS = ("<listcomp>", "<dictcomp>", "<setcomp>", "<genexpr>")
 # From pandas 3 on, a shallow copy is safe from later edits.
 COPY_ON_WRITE = int(pd.__version__.partition(".")[0]) >= 3
 
@@ -82,9 +82,13 @@ class Workspace:
     def __init__(self) -> None:
         frame = caller_frame()
         self.frames: list[FrameType] = [frame]
-        while frame.f_code.co_name in COMPREHENSIONS and frame.f_back is not None:
-            frame = frame.f_back
-            self.frames.append(frame)
+        # Python's closures hold only the names in the code, not those in a formula, so running outer functions
+        # are searched too.
+        outer = frame.f_back
+        while outer is not None and (self.frames[-1].f_code.co_flags & inspect.CO_NESTED):
+            if any(constant is self.frames[-1].f_code for constant in outer.f_code.co_consts):
+                self.frames.append(outer)
+            outer = outer.f_back
         self.scopes: list[Mapping[str, Any]] = [*(each.f_locals for each in self.frames), frame.f_globals]
 
     def get(self, name: str) -> Any:
@@ -127,6 +131,14 @@ class Source:
     data: Table | None = None
     attached: tuple[Table, ...] = ()
     variables: dict[str, Any] = field(default_factory=dict)
+    data_name: str | None = None
+
+    def is_part_of(self, other: Any) -> bool:
+        """Whether `other` is this data, perhaps with further columns."""
+        data = self.data
+        if isinstance(data, pd.DataFrame) and isinstance(other, pd.DataFrame) and data.shape != other.shape:
+            return bool(data.columns.isin(other.columns).all()) and data.equals(other[data.columns])
+        return same_data(data, other)
 
     @cached_property
     def columns(self) -> dict[str, Any]:
@@ -168,5 +180,5 @@ def detach(name: Any = None) -> None:
     raise ArgumentError("nothing is attached" if name is None else "this frame is not attached")
 
 
-def new_source(data: Any) -> Source:
-    return Source(None if data is None else as_table(data), tuple(table for _, table in attached))
+def new_source(data: Any, name: str | None = None) -> Source:
+    return Source(None if data is None else as_table(data), tuple(table for _, table in attached), {}, name)

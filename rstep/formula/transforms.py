@@ -42,7 +42,6 @@ class Memory:
     states: dict[str, Any]
     key: str
     training: np.ndarray | None
-    predicting: bool
 
     def recall(self, learn: Callable[[], State]) -> State:
         if self.key not in self.states:

@@ -16,6 +16,7 @@ from rstep.generics import plot
 from rstep.models.accessors import require, update
 from rstep.models.linear import LinearFit, lm
 from rstep.models.ridge import grid_of
+from rstep.numerics.interpolation import resampled
 
 SPLINE_POINTS = 100
 # Powers are taken this many at a time, which keeps a slab's transformed responses in the cache.
@@ -24,17 +25,17 @@ BATCH = 8
 
 @dataclass(frozen=True, eq=False, repr=False)
 class BoxCox(Report):
-    """The log-likelihood `y` at each power `x`."""
+    """The log-likelihood `y` at each power `x`. Both are indexed from 1, to go with `which_max`."""
 
-    x: np.ndarray
-    y: np.ndarray
+    x: pd.Series
+    y: pd.Series
 
     description = "a Box-Cox profile"
 
     @property
     def best(self) -> float:
         """The power with the largest likelihood among `x`."""
-        return float(self.x[np.nanargmax(self.y)])
+        return float(self.x[self.y.idxmax()])
 
     @property
     def cutoff(self) -> float:
@@ -43,9 +44,9 @@ class BoxCox(Report):
 
     @property
     def table(self) -> pd.DataFrame:
-        return pd.DataFrame({"x": self.x, "y": self.y}, range(1, len(self.x) + 1))
+        return pd.DataFrame({"x": self.x, "y": self.y})
 
-    def __getitem__(self, name: str) -> np.ndarray:
+    def __getitem__(self, name: str) -> pd.Series:
         return {"x": self.x, "y": self.y}[name]
 
     def __repr__(self) -> str:
@@ -95,18 +96,6 @@ def profile(fit: LinearFit, powers: np.ndarray) -> np.ndarray:
     return -fit.nobs / 2 * np.log(rss)
 
 
-def _interpolated(x: np.ndarray, y: np.ndarray) -> BoxCox:
-    """R's `spline`, after Forsythe, Malcolm and Moler: each end follows the cubic through four points."""
-    from scipy.interpolate import make_interp_spline
-
-    x, first = np.unique(x, return_index=True)
-    y, grid = y[first], np.linspace(x[0], x[-1], SPLINE_POINTS)
-    if len(x) < 4:
-        return BoxCox(grid, make_interp_spline(x, y, k=len(x) - 1)(grid))
-    ends = [[(3, 6 * np.polyfit(x[end] - x[end][0], y[end], 3)[0])] for end in (slice(4), slice(-4, None))]
-    return BoxCox(grid, make_interp_spline(x, y, bc_type=tuple(ends))(grid))
-
-
 def boxcox(
     object: Any,
     lambda_: Any = None,
@@ -140,14 +129,18 @@ def boxcox(
     if not fit.df_residual:
         raise ModelError("boxcox() needs residual degrees of freedom, but the fit has none")
     powers = np.arange(-20, 21) / 10 if lambda_ is None else grid_of(lambda_)
-    result = BoxCox(powers, profile(fit, powers))
-    if not np.isfinite(result.y).all():
-        power = powers[np.isfinite(result.y).argmin()]
+    heights = profile(fit, powers)
+    if not np.isfinite(heights).all():
+        power = powers[np.isfinite(heights).argmin()]
         raise DataError(f"at the power {power:g} the response overflows or is fitted exactly; leave it out")
     if fit.frame.weights is not None and np.ptp(fit.frame.weights) > 0:
         warn("this profile uses the weights; R would weight the design but not the transformed response")
     if (plotit and len(powers) < SPLINE_POINTS) if interp is None else interp:
-        result = _interpolated(result.x, result.y)
+        distinct, first = np.unique(powers, return_index=True)
+        if len(distinct) > 1:
+            powers, heights = resampled(distinct, heights[first], SPLINE_POINTS)
+    index = pd.RangeIndex(1, len(powers) + 1)
+    result = BoxCox(pd.Series(powers, index), pd.Series(heights, index))
     if plotit:
         plot(result, **drawing)
     return result

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from rstep.arguments import choose, number
+from rstep.display.report import Report
 from rstep.errors import ArgumentError, DataError, did_you_mean, warn
 from rstep.formula.design import Design
 from rstep.formula.newdata import new_frame
@@ -23,8 +24,8 @@ from rstep.numerics.least_squares import column_norms
 from rstep.numerics.links import LINKS
 
 
-@dataclass(frozen=True)
-class Prediction:
+@dataclass(frozen=True, repr=False)
+class Prediction(Report):
     """What `predict(..., se_fit=True)` returns."""
 
     fit: pd.Series | pd.DataFrame
@@ -34,6 +35,11 @@ class Prediction:
 
     def __getitem__(self, name: str) -> Any:
         return getattr(self, name.replace(".", "_"))
+
+    def __repr__(self) -> str:
+        return "\n".join(
+            f"${name.replace('_', '.')}\n{value}\n" for name, value in vars(self).items() if value is not None
+        )
 
     @property
     def se(self) -> pd.Series | pd.DataFrame:
@@ -112,7 +118,7 @@ def term_predictions(fit: LikelihoodFit, target: Target, terms: Any, scale: floa
 
 
 @predict.register
-def _predict(
+def predict_lm(
     object: LinearFit,
     newdata: Any = None,
     se_fit: bool = False,
@@ -125,7 +131,15 @@ def _predict(
     pred_var: Any = None,
     weights: Any = None,
 ) -> Any:
+    """R's `predict.lm`, which is what `predict` calls for an `lm` fit.
+
+    >>> from rstep import *
+    >>> predict_lm(lm("dist ~ speed", dataset("cars")), {"speed": [21]}).round(1).tolist()
+    [65.0]
+    """
     kind = choose("interval", interval, ["none", "confidence", "prediction"])
+    if isinstance(se_fit, str):
+        raise ArgumentError(f"the third argument is se_fit; write interval={se_fit!r}")
     if scale is None and df != math.inf:
         raise ArgumentError("df goes with scale, the residual standard deviation to use")
     if kind != "prediction" and (pred_var is not None or weights is not None):

@@ -12,6 +12,7 @@ from rstep.errors import ModelError, warn
 from rstep.generics import confint
 from rstep.inference.coefficients import chosen_coefficients, critical_value, interval_table, standard_errors
 from rstep.models.generalized import GeneralizedFit
+from rstep.numerics.interpolation import resampled
 from rstep.numerics.irls import irls
 from rstep.numerics.slabs import SomeColumns
 from rstep.progress import progress
@@ -72,16 +73,7 @@ def _profile(
 
 def _crossings(values: np.ndarray, roots: np.ndarray, cutoff: float) -> np.ndarray:
     """Reads the limits off the profile as R does: a cubic spline, sampled, then straight lines."""
-    from scipy.interpolate import make_interp_spline
-
-    if len(values) > 3:
-        # Forsythe, Malcolm and Moler's ends: the third derivative of the cubic through the last four points.
-        unit = (values - values[0]) / (values[1] - values[0])
-        ends = [[(3, np.diff(roots[part], 3)[0])] for part in (slice(4), slice(-4, None))]
-        spline = make_interp_spline(unit, roots, bc_type=tuple(ends))
-        values, roots = (
-            np.linspace(values[0], values[-1], 3 * len(values)),
-            spline(np.linspace(0, unit[-1], 3 * len(values))),
-        )
+    if len(values) > 1:
+        values, roots = resampled(values, roots, 3 * len(values))
     order = roots.argsort()
     return np.interp([-cutoff, cutoff], roots[order], values[order], left=np.nan, right=np.nan)

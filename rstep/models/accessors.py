@@ -3,9 +3,10 @@
 import math
 from typing import Any, TypeVar
 
+import numpy as np
 import pandas as pd
 
-from rstep.arguments import abbreviable
+from rstep.arguments import abbreviable, choose
 from rstep.errors import ArgumentError
 from rstep.formula.design import build_design
 from rstep.formula.newdata import new_frame
@@ -14,7 +15,9 @@ from rstep.formula.terms import Formula, Terms, read_formula, read_terms
 from rstep.generics import refuse
 from rstep.models.call import record_call, updated_call
 from rstep.models.fit import Fit
+from rstep.models.generalized import GeneralizedFit
 from rstep.models.linear import LikelihoodFit
+from rstep.models.robust.fit import ReweightedFit
 
 Kind = TypeVar("Kind")
 
@@ -155,15 +158,21 @@ def df_residual(object: Any) -> int:
     return require("df_residual", object, Fit).df_residual
 
 
-def weights(object: Any) -> pd.Series | None:
-    """R's `weights`: the prior weights, or None.
+def weights(object: Any, type: str = "prior") -> pd.Series | None:
+    """R's `weights`: the prior weights, or None; or a glm's "working" or a robust fit's "robustness" weights.
 
     >>> from rstep import *
     >>> weights(lm("dist ~ speed", dataset("cars"), weights="1/speed")).iloc[:2].tolist()
     [0.25, 0.25]
     """
     fit = require("weights", object, Fit)
-    return None if fit.weight_array is None else fit.frame.rows.labelled(fit.weight_array)
+    kinds = {"prior": fit.weight_array}
+    if isinstance(fit, GeneralizedFit):
+        kinds["working"] = fit.iterate.weights
+    if isinstance(fit, ReweightedFit):
+        kinds["robustness"] = fit.robustness
+    values = kinds[choose("type", type, list(kinds))]
+    return None if values is None else fit.frame.rows.labelled(values)
 
 
 def deviance(object: Any) -> float:
@@ -184,6 +193,6 @@ def sigma(object: Any) -> float:
     15.38
     """
     if isinstance(object, Fit) and hasattr(object, "scale"):
-        return float(object.scale)
+        return float(np.ravel(object.scale)[-1])
     fit = require("sigma", object, LikelihoodFit)
     return math.sqrt(fit.deviance / fit.df_residual) if fit.df_residual else math.nan

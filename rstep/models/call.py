@@ -15,7 +15,7 @@ from rstep.formula.deparse import quote, wrapped
 from rstep.formula.frame import ModelFrame, build_frame
 from rstep.formula.parse import parse
 from rstep.formula.rows import OFFSET, SUBSET, WEIGHTS
-from rstep.formula.source import ABSENT, ModuleName, Source, Workspace, new_source, owned, same_data
+from rstep.formula.source import ABSENT, Source, Workspace, as_table, new_source, owned, same_data
 from rstep.formula.syntax import Apply, Constant, Name, Node, names_in
 from rstep.formula.terms import Formula, Terms, read_formula, read_terms
 from rstep.formula.values import from_python, is_logical
@@ -59,13 +59,15 @@ class Call(Report):
                     f"{self.function}() has no argument {name!r}.{did_you_mean(name, self.shown)}"
                 )
         workspace = Workspace()
-        source = self.source
-        if "data" in changes:
-            source = replace(new_source(changes["data"]), variables=source.variables)
         arguments = self.arguments | {name: _kept(name, v) for name, v in changes.items() if name != "data"}
         shown = self.shown | {
             name: _shown(name, v, arguments.get(name), workspace) for name, v in changes.items()
         }
+        source = self.source
+        if "data" in changes:
+            source = replace(
+                new_source(changes["data"], workspace.name_of(changes["data"])), variables=source.variables
+            )
         return Call(self.function, self.formula, source, arguments, shown)
 
     def terms(self) -> Terms:
@@ -110,7 +112,7 @@ def _kept(name: str, value: Any) -> Any:
     if name == "subset" and not is_logical(from_python(value)):
         raise ArgumentError(
             "subset takes a mask of True and False, a pandas Index of row labels, or an R expression in quotes, "
-            'such as subset="train", where positions count from 1'
+            'such as subset="train", where positions count from 1, not from 0'
         )
     return value.to_numpy(copy=True) if isinstance(value, pd.Index) else owned(value)
 
@@ -164,32 +166,32 @@ def updated_call(call: Call, frame: ModelFrame, formula: Any, changes: dict[str,
         if workspace.get(name) is not ABSENT and (name not in in_model or np.isscalar(kept[name])):
             del kept[name]
     call = replace(call, source=replace(call.source, variables=kept))
-    warn_if_workspace_differs(call, call.source, check_data="data" not in changes)
+    warn_if_workspace_differs(call.source)
     return call
 
 
-def warn_if_workspace_differs(call: Call, source: Source, check_data: bool = True) -> None:
+def check_own_data(source: Source, data: Any) -> None:
+    """A `data=` given beside a fit must be the fit's own. Without one, the workspace is compared instead."""
+    if data is None:
+        warn_if_workspace_differs(source)
+    elif not source.is_part_of(as_table(data)):
+        raise ArgumentError("data= is not the data of this fit; fit the model on that data first")
+
+
+def warn_if_workspace_differs(source: Source) -> None:
     """R refits on whatever the names mean now; say so where that is not what the fit has kept."""
-    workspace = Workspace()
-    kept = {name: value for name, value in source.variables.items() if not isinstance(value, ModuleName)}
-    data = call.shown.get("data")
-    if check_data and isinstance(data, Name) and data.name != "data":
-        kept[data.name] = source.data
-    for name, value in kept.items():
-        now = workspace.get(name)
-        if (
-            isinstance(now, pd.DataFrame)
-            and isinstance(value, pd.DataFrame)
-            and value.columns.isin(now.columns).all()
-        ):
-            now = now if now.shape == value.shape else now[value.columns]
-        if type(now) is type(value) and not callable(now) and not same_data(value, now):
-            remedy = (
-                f"update(fit, data={name}) does that"
-                if value is source.data
-                else "fit the model again for that"
-            )
-            warn(
-                f"the fit keeps its own copy of {name}, which has since changed. R would use the new one; {remedy}"
-            )
-            return
+    workspace, name = Workspace(), source.data_name or ""
+    if type(now := workspace.get(name)) is type(source.data) and not source.is_part_of(now):
+        changed, remedy = [name], f"update(fit, data={name}) does that"
+    else:
+        kept = ((key, value, workspace.get(key)) for key, value in source.variables.items())
+        changed = [
+            key
+            for key, old, new in kept
+            if type(old) is type(new) and not callable(old) and not same_data(old, new)
+        ]
+        remedy = "fit the model again for that"
+    if changed:
+        warn(
+            f"the fit keeps its own copy of {changed[0]}, which has since changed. R would use the new one; {remedy}"
+        )

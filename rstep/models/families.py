@@ -31,10 +31,11 @@ class Family(Report):
 
     description = "a family"
 
-    def __call__(self, *positional: str, **named: str) -> "Family":
+    def __call__(self, *positional: Any, **named: Any) -> "Family":
         if len(positional) + len(named) > 1 or set(named) - {"link"}:
             raise ArgumentError(f"{self.family}() takes one argument, link")
         (link,) = [*positional, *named.values()] or [self.link]
+        link = getattr(link, "__name__", link)
         if not isinstance(link, str) or link not in LINKS:
             raise ArgumentError(f"link must be one of {', '.join(map(repr, LINKS))}, not {link!r}")
         written = f'link = "{link}"' if named else f'"{link}"' if positional else ""
@@ -66,6 +67,8 @@ gaussian, binomial, poisson, Gamma, inverse_gaussian, quasibinomial, quasipoisso
 def read_family(family: Any) -> Family:
     if isinstance(family, Family):
         return family
+    if hasattr(family, "columns") or isinstance(family, dict):
+        raise ArgumentError("glm's second argument is the family, not the data; write data=...")
     name = family.replace("_", ".") if isinstance(family, str) else type(family).__name__
     if not isinstance(family, str) or name not in FAMILIES:
         raise ArgumentError(

@@ -7,11 +7,13 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import pandas as pd
 
+from rstep import generics
 from rstep.data.factors import Factor
 from rstep.display.numbers import format_numbers, nan_as_na
 from rstep.display.options import report_digits
 from rstep.display.report import Report
 from rstep.display.tables import vector_text
+from rstep.errors import did_you_mean
 from rstep.formula.design import Design
 from rstep.formula.frame import ModelFrame
 from rstep.formula.terms import Terms
@@ -156,7 +158,15 @@ class Fit(Report):
 def abbreviated(owner: Any, name: str, components: tuple[str, ...]) -> Any:
     matches = [each for each in components if each.startswith(name) and each != name]
     if len(matches) != 1:
-        raise AttributeError(f"{getattr(type(owner), 'description', 'this')} has no component {name!r}")
+        own = [each for each in dir(type(owner)) if not each.startswith("_")]
+        hint = (
+            f" As in R, write {name}(fit)."
+            if hasattr(generics, name)
+            else did_you_mean(name, [*components, *own])
+        )
+        raise AttributeError(
+            f"{getattr(type(owner), 'description', 'this')} has no component {name!r}.{hint}"
+        )
     return getattr(owner, matches[0])
 
 

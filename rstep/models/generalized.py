@@ -273,8 +273,8 @@ def glm(
     >>> coef(glm("am ~ wt", family=binomial, data=dataset("mtcars"))).round(3).to_dict()
     {'(Intercept)': 12.04, 'wt': -4.024}
     """
+    read_family(gaussian if family is None else family)
     call = record_call("glm", **locals())
-    read_family(call.get("family", gaussian))
     return GeneralizedFit.from_frame(call, call.build_frame())
 
 

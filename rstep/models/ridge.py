@@ -37,7 +37,7 @@ class RidgeFit(Report):
 
     scaled: pd.DataFrame
     scales: pd.Series
-    lambda_: np.ndarray
+    lambda_: pd.Series
     xm: pd.Series | None
     ym: float | None
     GCV: pd.Series
@@ -54,7 +54,7 @@ class RidgeFit(Report):
     @property
     def lambdaGCV(self) -> float:
         """The penalty with the smallest GCV."""
-        return float(self.lambda_[self.GCV.fillna(np.inf).argmin()])
+        return float(self.lambda_.iloc[self.GCV.fillna(np.inf).argmin()])
 
     @property
     def table(self) -> pd.DataFrame:
@@ -139,7 +139,7 @@ def lm_ridge(
     return RidgeFit(
         scaled=pd.DataFrame(right.T @ (effects * shrinkage / sizes), names, labels),
         scales=pd.Series(scales, names),
-        lambda_=penalties,
+        lambda_=pd.Series(penalties, pd.RangeIndex(1, len(penalties) + 1)),
         xm=None if means is None else pd.Series(means[:-1], names),
         ym=None if means is None else float(means[-1]),
         GCV=pd.Series(gcv, labels),

@@ -12,10 +12,9 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
+from rstep.arguments import abbreviable
 from rstep.errors import ArgumentError, warn
 from rstep.progress import run_threads
-
-__all__ = ["dchisq", "df", "dnorm", "dt", "pchisq", "pf", "pnorm", "pt", "qchisq", "qf", "qnorm", "qt"]
 
 Array = np.ndarray
 TINY = 1e-290
@@ -256,6 +255,7 @@ def dnorm(x: Any, mean: Any = 0, sd: Any = 1, log: bool = False) -> Any:
     return _apply(density, x=x, mean=mean, sd=sd)
 
 
+@abbreviable
 def pnorm(q: Any, mean: Any = 0, sd: Any = 1, lower_tail: bool = True, log_p: bool = False) -> Any:
     """R's `pnorm`: the normal distribution function.
 
@@ -271,6 +271,7 @@ def pnorm(q: Any, mean: Any = 0, sd: Any = 1, lower_tail: bool = True, log_p: bo
     return _apply(tail, q=q, mean=mean, sd=sd)
 
 
+@abbreviable
 def qnorm(p: Any, mean: Any = 0, sd: Any = 1, lower_tail: bool = True, log_p: bool = False) -> Any:
     """R's `qnorm`: normal quantiles.
 
@@ -296,6 +297,7 @@ def dt(x: Any, df: Any, ncp: Any = None, log: bool = False) -> Any:
     return T.d(x, ncp, log, df=df)
 
 
+@abbreviable
 def pt(q: Any, df: Any, ncp: Any = None, lower_tail: bool = True, log_p: bool = False) -> Any:
     """R's `pt`: the t distribution function.
 
@@ -306,6 +308,7 @@ def pt(q: Any, df: Any, ncp: Any = None, lower_tail: bool = True, log_p: bool = 
     return T.p(q, ncp, lower_tail, log_p, df=df)
 
 
+@abbreviable
 def qt(p: Any, df: Any, ncp: Any = None, lower_tail: bool = True, log_p: bool = False) -> Any:
     """R's `qt`: quantiles of the t distribution.
 
@@ -326,6 +329,7 @@ def df(x: Any, df1: Any, df2: Any, ncp: Any = None, log: bool = False) -> Any:
     return F.d(x, ncp, log, df1=df1, df2=df2)
 
 
+@abbreviable
 def pf(q: Any, df1: Any, df2: Any, ncp: Any = None, lower_tail: bool = True, log_p: bool = False) -> Any:
     """R's `pf`: the F distribution function.
 
@@ -336,6 +340,7 @@ def pf(q: Any, df1: Any, df2: Any, ncp: Any = None, lower_tail: bool = True, log
     return F.p(q, ncp, lower_tail, log_p, df1=df1, df2=df2)
 
 
+@abbreviable
 def qf(p: Any, df1: Any, df2: Any, ncp: Any = None, lower_tail: bool = True, log_p: bool = False) -> Any:
     """R's `qf`: quantiles of the F distribution.
 
@@ -356,6 +361,7 @@ def dchisq(x: Any, df: Any, ncp: Any = None, log: bool = False) -> Any:
     return CHISQ.d(x, ncp, log, df=df)
 
 
+@abbreviable
 def pchisq(q: Any, df: Any, ncp: Any = None, lower_tail: bool = True, log_p: bool = False) -> Any:
     """R's `pchisq`: the chi-squared distribution function.
 
@@ -366,6 +372,7 @@ def pchisq(q: Any, df: Any, ncp: Any = None, lower_tail: bool = True, log_p: boo
     return CHISQ.p(q, ncp, lower_tail, log_p, df=df)
 
 
+@abbreviable
 def qchisq(p: Any, df: Any, ncp: Any = None, lower_tail: bool = True, log_p: bool = False) -> Any:
     """R's `qchisq`: quantiles of the chi-squared distribution.
 

@@ -131,8 +131,8 @@ def avPlots(
 @plot.register(BoxCox)
 def plot_box_cox(x: BoxCox, *, ax: Any = None, **given: Any) -> "Axes":
     style, labels = parameters(given, xlab="λ", ylab="log-Likelihood")
-    order = np.argsort(x.x)
-    powers, heights, guide = x.x[order], x.y[order], Style(lty="dotted").line()
+    powers, heights = x.table.sort_values("x").to_numpy().T
+    guide = Style(lty="dotted").line()
     frame(ax := next_axes(ax), powers, [*heights, x.cutoff], labels)
     draw(ax, powers, heights, style, "l")
     ax.axhline(x.cutoff, **guide)

@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 
 MOST_GROUPS = 4000
-SPAN = 2 / 3
 
 
-def lowess(x: np.ndarray, y: np.ndarray, iterations: int = 3) -> tuple[np.ndarray, np.ndarray]:
+def lowess(
+    x: np.ndarray, y: np.ndarray, iterations: int = 3, span: float = 2 / 3
+) -> tuple[np.ndarray, np.ndarray]:
     """Cleveland's (1979) smoother with R's defaults, as the corners of a polyline.
 
     In long input, neighbours along x share a kernel weight. statsmodels' version fails when x has many ties.
@@ -24,7 +25,7 @@ def lowess(x: np.ndarray, y: np.ndarray, iterations: int = 3) -> tuple[np.ndarra
     starts = np.arange(0, len(x), -(-len(x) // MOST_GROUPS))
     offsets = np.add.reduceat(x, starts) / np.diff(starts, append=len(x)) - x[corners, None]
     distances = np.abs(offsets)
-    nearest = max(2, int(SPAN * len(starts) + 1e-7)) - 1
+    nearest = max(2, int(span * len(starts) + 1e-7)) - 1
     radius = np.partition(distances, nearest, axis=1)[:, nearest, None]
     ratio = np.divide(distances, radius, out=(distances > 0) * 1.0, where=radius > 0)
     kernel = np.maximum(1 - ratio * ratio * ratio, 0) * (ratio <= 0.999)

@@ -7,6 +7,7 @@ from itertools import product
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import pandas as pd
 
 from rstep.arguments import choose, whole_number
 from rstep.errors import ArgumentError, DataError
@@ -15,7 +16,15 @@ from rstep.plots.curves import box_statistics, plotting_positions, pretty
 from rstep.plots.device import current_axes, next_axes
 from rstep.plots.marks import draw, frame, name_ticks, straight_line
 from rstep.plots.style import LINE_POINTS, Labels, Style, colours, parameters
-from rstep.plots.variables import Column, column, formula_columns, is_formula, is_table, table_columns
+from rstep.plots.variables import (
+    Column,
+    column,
+    formula_columns,
+    is_formula,
+    is_table,
+    table_columns,
+    written_names,
+)
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -57,7 +66,7 @@ def hist(
     >>> hist(dataset("mtcars")["mpg"], plot=False).counts
     array([ 6, 12,  8,  2,  4])
     """
-    variable = column(x, "x")
+    variable = column(x, "x", written_names("hist", x=x)["x"])
     values = np.sort(variable.numbers())
     values = values[np.isfinite(values)]
     if not len(values):
@@ -216,7 +225,7 @@ def boxplot(x: Any, data: Any = None, *, subset: Any = None, ax: Any = None, **g
 
 
 def qqnorm(y: Any, *, plot_it: bool = True, datax: bool = False, ax: Any = None, **given: Any) -> Any:
-    """R's `qqnorm`: the values against normal scores. `plot_it=False` gives them, as x and y in a dict.
+    """R's `qqnorm`: the values against normal scores. `plot_it=False` gives them, as the columns x and y.
 
     >>> from rstep import *
     >>> qqnorm(resid(lm("dist ~ speed", dataset("cars")))).get_title()
@@ -231,7 +240,7 @@ def qqnorm(y: Any, *, plot_it: bool = True, datax: bool = False, ax: Any = None,
         across, up = up, across
         labels = replace(labels, xlab=labels.ylab, ylab=labels.xlab, xlim=labels.ylim, ylim=labels.xlim)
     if not plot_it:
-        return {"x": across.copy(), "y": up.copy()}
+        return pd.DataFrame({"x": across, "y": up})
     frame(ax := next_axes(ax), across, up, labels)
     draw(ax, across, up, style)
     return ax

@@ -11,6 +11,7 @@ from rstep.data.factors import Factor
 from rstep.errors import ArgumentError, DataError
 from rstep.formula.evaluate import Evaluator
 from rstep.formula.source import Workspace, as_table
+from rstep.formula.spelling import Arguments
 from rstep.formula.syntax import Name
 from rstep.formula.terms import Formula, read_formula
 from rstep.formula.values import (
@@ -24,6 +25,8 @@ from rstep.formula.values import (
 )
 from rstep.models.call import record_call
 from rstep.plots.style import Style
+
+LONGEST_LABEL = 60
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +65,16 @@ def column(value: Any, fallback: str, name: Any = None) -> Column:
         name = getattr(value, "name", None)
     result = _column((Workspace().name_of(value) or fallback) if name is None else str(name), converted)
     return replace(result, is_date=getattr(getattr(value, "dtype", None), "kind", "") == "M")
+
+
+def written_names(function: str, **values: Any) -> dict[str, str | None]:
+    """Each argument as the caller wrote it, if it is computed: a Series keeps its name through a transform."""
+    arguments = Arguments(function, **values)
+    texts = {key: arguments.text(key) for key in values}
+    return {
+        key: text if set(text) & set("(+-*/^") and len(text) <= LONGEST_LABEL else None
+        for key, text in texts.items()
+    }
 
 
 def is_table(value: Any) -> bool:
@@ -124,9 +137,10 @@ def coordinates(x: Any, y: Any, data: Any, subset: Any, style: Style) -> tuple[l
     elif data is not None or subset is not None:
         raise ArgumentError('data= and subset= go with a formula, as in plot("y ~ x", data=d)')
     elif y is not None:
-        others = same_length([column(x, "x"), column(y, "y")])
+        names = written_names("plot", x=x, y=y)
+        others = same_length([column(x, "x", names["x"]), column(y, "y", names["y"])])
     else:
-        others = table_columns(x) if is_table(x) else [column(x, "y")]
+        others = table_columns(x) if is_table(x) else [column(x, "y", written_names("plot", x=x)["x"])]
     if len(others) > 2:
         raise ArgumentError(f"there are {len(others)} variables, but this takes two; pairs() shows them all")
     return [others[0] if len(others) == 2 else _index(others[0])], others[-1], style

@@ -7,6 +7,7 @@ from rstep.arguments import abbreviable, choose, number
 from rstep.display.numbers import Cell, format_number, nan_as_na
 from rstep.display.report import AnovaTable
 from rstep.errors import ArgumentError, warn
+from rstep.models.call import check_own_data
 from rstep.models.linear import LikelihoodFit, LinearFit
 from rstep.selection.departures import (
     common_rows_message,
@@ -74,7 +75,9 @@ def _table(
 
 
 @abbreviable
-def drop1(object: Any, scope: Any = None, scale: float = 0, test: str = "none", k: float = 2) -> AnovaTable:
+def drop1(
+    object: Any, scope: Any = None, scale: float = 0, test: str = "none", k: float = 2, *, data: Any = None
+) -> AnovaTable:
     """R's `drop1`: the model without each of its terms, as far as marginality allows or as `scope` names them.
 
     >>> from rstep import *
@@ -89,6 +92,8 @@ def drop1(object: Any, scope: Any = None, scale: float = 0, test: str = "none", 
     hp      1    83.274 278.32 73.217
     """
     fit, scale = searchable("drop1", object), number("scale", scale, 0)
+    if data is not None:
+        check_own_data(fit.frame.source, data)
     candidates = Scope(fit.frame)
     model = candidates.numbers_of(fit.terms.terms)
     free = named = candidates.droppable(model, set())
@@ -114,7 +119,9 @@ def drop1(object: Any, scope: Any = None, scale: float = 0, test: str = "none", 
 
 
 @abbreviable
-def add1(object: Any, scope: Any = None, scale: float = 0, test: str = "none", k: float = 2) -> AnovaTable:
+def add1(
+    object: Any, scope: Any = None, scale: float = 0, test: str = "none", k: float = 2, *, data: Any = None
+) -> AnovaTable:
     """R's `add1`: the model with each further term of `scope`, a formula, a fit or a list of term labels.
 
     >>> from rstep import *
@@ -122,6 +129,7 @@ def add1(object: Any, scope: Any = None, scale: float = 0, test: str = "none", k
     {'<none>': 73.2, 'hp': 63.8, 'qsec': 63.9}
     """
     fit, scale = searchable("add1", object), number("scale", scale, 0)
+    check_own_data(fit.frame.source, data)
     if scope is None:
         raise ArgumentError('add1 needs a scope, the terms to try, such as "~ . + x"')
     upper = scope_terms(fit, scope)

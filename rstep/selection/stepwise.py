@@ -8,8 +8,7 @@ import numpy as np
 
 from rstep.arguments import abbreviable, choose, number, whole_number
 from rstep.errors import ArgumentError, ModelError, warn
-from rstep.formula.source import as_table, same_data
-from rstep.models.call import warn_if_workspace_differs
+from rstep.models.call import check_own_data
 from rstep.models.generalized import GeneralizedFit
 from rstep.models.linear import LikelihoodFit, LinearFit
 from rstep.numerics.blas_threads import one_blas_thread
@@ -31,13 +30,6 @@ def _is_direction(value: Any) -> bool:
     return bool(words) and all(
         isinstance(w, str) and w and any(d.startswith(w) for d in DIRECTIONS) for w in words
     )
-
-
-def _refuse_other_data(fit: LikelihoodFit, data: Any) -> None:
-    if data is None:
-        warn_if_workspace_differs(fit.call, fit.frame.source)
-    elif not same_data(fit.frame.source.data, as_table(data)):
-        raise ArgumentError("data= is not the data of this fit; fit the model on that data first")
 
 
 def _new_search(fit: LikelihoodFit, scope: Any, direction: Any) -> Search:
@@ -84,7 +76,7 @@ def _step(
         raise ArgumentError(
             "keep is a function of a fit and its AIC; to hold terms, use scope={'lower': ...}"
         )
-    _refuse_other_data(fit, data)
+    check_own_data(fit.frame.source, data)
     search = _new_search(fit, scope, direction)
     rule, scale = read_criterion(fit, search.scorer, criterion, given), given.get("scale", 0)
     _check_start(fit, search.scorer, scale)

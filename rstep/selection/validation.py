@@ -15,14 +15,14 @@ from rstep.display.numbers import format_numbers
 from rstep.display.options import report_digits
 from rstep.display.report import Report
 from rstep.display.tables import matrix_text
-from rstep.errors import ArgumentError, DataError, ModelError, warn
+from rstep.errors import ArgumentError, DataError, warn
 from rstep.formula.design import Design
 from rstep.formula.newdata import new_frame
-from rstep.formula.source import as_table, same_data
 from rstep.generics import predict
 from rstep.inference.anova import check_same_rows
 from rstep.inference.likelihood import model_names
 from rstep.models.accessors import require
+from rstep.models.call import check_own_data
 from rstep.models.fit import Fit
 from rstep.models.generalized import GeneralizedFit, problem_of
 from rstep.models.linear import LikelihoodFit, LinearFit
@@ -284,8 +284,8 @@ def cv_glm(
     [10.25, 10.22]
     """
     fit = require("cv_glm", glmfit, LikelihoodFit)
-    if fit.frame.source.data is not None and not same_data(fit.frame.source.data, as_table(data)):
-        raise ModelError("data is not the data of this fit; fit the model on that data first")
+    if fit.frame.source.data is not None:
+        check_own_data(fit.frame.source, data)
     count = len(fit.frame)
     asked = whole_number("K", count if K is None else K, 2, count)
     even = np.unique(np.round(count / np.arange(1, count // 2 + 1)))[::-1]

@@ -13,8 +13,8 @@ from rstep.display.options import settings
 from rstep.display.report import Report
 from rstep.display.tables import vector_text
 from rstep.errors import DataError
+from rstep.formula.spelling import Arguments
 from rstep.formula.values import NotNumbers, from_python, numbers
-from rstep.inference.diagnostics.spelling import Arguments
 from rstep.models.fit import abbreviated
 
 SIDES = {"two.sided": "not equal to", "less": "less than", "greater": "greater than"}

@@ -12,9 +12,9 @@ from rstep.data.factors import Factor
 from rstep.errors import ArgumentError, DataError, FormulaError, warn
 from rstep.formula.frame import ModelFrame
 from rstep.formula.operators import categories
+from rstep.formula.spelling import Arguments
 from rstep.formula.terms import Formula
 from rstep.inference.diagnostics.htest import SIDES, HypothesisTest, NamedNumber, sample_of, sided
-from rstep.inference.diagnostics.spelling import Arguments
 from rstep.models.call import record_call
 
 MOST_SHAPIRO_VALUES = 5000

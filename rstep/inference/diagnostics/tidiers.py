@@ -142,7 +142,7 @@ def _tidy_lags(x: LagTests) -> Any:
 @tidy.register
 def _tidy_ridge(x: RidgeFit) -> Any:
     width, count = x.scaled.shape
-    columns = {"lambda": x.lambda_.repeat(width), "GCV": x.GCV.to_numpy().repeat(width)}
+    columns = {"lambda": x.lambda_.to_numpy().repeat(width), "GCV": x.GCV.to_numpy().repeat(width)}
     columns |= {"term": list(x.scales.index) * count, "estimate": x.scaled.to_numpy().ravel("F")}
     return _frame(columns | {"scale": np.tile(x.scales, count)})
 

@@ -15,10 +15,10 @@ from rstep.errors import ArgumentError, DataError, ModelError, warn
 from rstep.formula.deparse import one_line
 from rstep.formula.design import INTERCEPT, Design, build_design
 from rstep.formula.source import new_source
+from rstep.formula.spelling import Arguments
 from rstep.formula.syntax import names_in
 from rstep.formula.terms import Formula, read_formula
 from rstep.inference.diagnostics.htest import HypothesisTest, NamedNumber
-from rstep.inference.diagnostics.spelling import Arguments
 from rstep.models.accessors import require
 from rstep.models.call import Call
 from rstep.models.linear import LinearFit, lm

@@ -10,7 +10,7 @@ from typing import Any, ParamSpec
 import numpy as np
 import pandas as pd
 
-from rstep.arguments import choose, whole_number
+from rstep.arguments import abbreviable, choose, whole_number
 from rstep.errors import ArgumentError, DataError, ModelError, did_you_mean, warn
 from rstep.formula.design import Design
 from rstep.formula.source import owned
@@ -52,6 +52,7 @@ def _showing_call(function: Callable[Arguments, BestSubsets]) -> Callable[Argume
     return search
 
 
+@abbreviable
 @_showing_call
 def regsubsets(
     x: Any,

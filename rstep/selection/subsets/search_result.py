@@ -18,6 +18,7 @@ from rstep.formula.newdata import new_frame
 from rstep.formula.rows import Rows
 from rstep.formula.source import owned
 from rstep.formula.syntax import Name, Node
+from rstep.formula.terms import Terms
 from rstep.generics import coef, predict, vcov
 from rstep.inference.prediction import Target
 from rstep.models.linear import LinearFit, lm
@@ -42,6 +43,10 @@ class BestSubsets(Report):
     call: Node | None = None
 
     description: ClassVar[str] = "a regsubsets search"
+
+    @property
+    def terms(self) -> Terms:
+        return self.fit.terms
 
     @property
     def intercept(self) -> int:
