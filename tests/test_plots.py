@@ -306,6 +306,6 @@ def test_bad_input(call, message):
 
 
 def test_a_transformed_column_is_labelled_as_written():
-    cars = dataset("cars")
-    ax = plot(cars["speed"], np.log(cars["dist"]))
+    cars = r.dataset("cars")
+    ax = r.plot(cars["speed"], np.log(cars["dist"]))
     assert (ax.get_xlabel(), ax.get_ylabel()) == ("speed", "log(cars$dist)")

@@ -55,6 +55,7 @@ FORMULAS = [
 ]
 
 
+@pytest.mark.filterwarnings("ignore:.*R would compute it again")
 @pytest.mark.parametrize("text", FORMULAS)
 @pytest.mark.parametrize("size", [1, 2, 14])
 def test_folds_equal_refits_that_learn_their_own_transforms(random_frame, text, size):
