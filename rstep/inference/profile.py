@@ -50,18 +50,23 @@ def _profile(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Values of one coefficient, and the signed root of the rise in scaled deviance when it is held at each."""
     others = SomeColumns(matrix, [j for j in fit.solution.kept if j != column], fit.design.has_intercept)
+    root = fit.solution.root
+    tangent = matrix @ (root @ root[column]) / (root[column] @ root[column])
     points = [(fit.estimates[column], 0.0)]
     for sign in (-1, 1):
-        eta = fit.iterate.eta
+        # Each fit starts where the straight line through the last two leads; the first, along the tangent.
+        eta, drift = fit.iterate.eta, sign * stride * tangent
         for step in range(1, MOST_STEPS + 1):
             value = fit.estimates[column] + sign * step * stride
             try:
                 held = irls(
-                    replace(fit.problem, offset=fit.problem.offset + value * matrix[:, column]), others, eta
+                    replace(fit.problem, offset=fit.problem.offset + value * matrix[:, column]),
+                    others,
+                    _valid(fit, eta + drift, eta),
                 )
             except ModelError:
                 break  # The profile has left the family's range, which ends it on this side.
-            eta, rise = held.eta, (held.deviance - fit.deviance) / fit.dispersion
+            eta, drift, rise = held.eta, held.eta - eta, (held.deviance - fit.deviance) / fit.dispersion
             if rise < -1e-3:
                 raise ModelError("profiling found a better fit, so the fit had not converged; raise maxit")
             points.append((value, sign * math.sqrt(max(rise, 0))))
@@ -69,6 +74,11 @@ def _profile(
                 break
     values, roots = np.array(sorted(points)).T
     return values, roots
+
+
+def _valid(fit: GeneralizedFit, eta: np.ndarray, otherwise: np.ndarray) -> np.ndarray:
+    with np.errstate(all="ignore"):
+        return eta if fit.problem.is_valid(eta, fit.problem.link.mean(eta)).all() else otherwise
 
 
 def _crossings(values: np.ndarray, roots: np.ndarray, cutoff: float) -> np.ndarray:

@@ -87,11 +87,14 @@ class Problem:
             return (size * self.y + 0.5) / (size + 1)
         return self.y + 0.1 * (self.distribution_name == "poisson")
 
+    def is_valid(self, eta: np.ndarray, mu: np.ndarray) -> np.ndarray:
+        inside = (mu > self.distribution.low) & (mu < self.distribution.high)
+        return inside & (eta > 0) if self.link.positive else inside
+
     def deviances(self, eta: np.ndarray, rows: slice = slice(None)) -> np.ndarray:
         """The deviance over `rows` for each row of `eta`; NaN where a mean is out of range."""
-        mu, law = self.link.mean(eta), self.distribution
-        terms = law.unit_deviance(self.y[rows], mu)
-        valid = (mu > law.low) & (mu < law.high) & (eta > 0 if self.link.positive else True)
+        mu = self.link.mean(eta)
+        terms, valid = self.distribution.unit_deviance(self.y[rows], mu), self.is_valid(eta, mu)
         if not valid.all():
             # Rows of weight zero are only predicted, so they cannot spoil a fit.
             terms = np.where(valid, terms, np.where(self.weights[rows] > 0, np.nan, 0.0))
