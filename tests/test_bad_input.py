@@ -98,6 +98,8 @@ def test_a_repeated_column_name_is_ambiguous(mtcars):
 def test_a_series_in_another_order_is_refused(mtcars):
     with pytest.raises(DataError, match="another order"):
         lm("mpg ~ wt", mtcars, weights=mtcars["hp"].sort_values())
+    with pytest.raises(DataError, match="another order"):
+        lm("y ~ x", {"x": mtcars[["wt", "hp"]], "y": mtcars["mpg"].sort_values()})
 
 
 @pytest.mark.parametrize(

@@ -222,3 +222,11 @@ def test_a_warning_points_at_the_users_line(mtcars):
     with pytest.warns(RStepWarning) as caught:
         step(lm("mpg ~ wt", mtcars), direction="forward", trace=0)
     assert caught[0].filename == __file__
+
+
+@pytest.mark.parametrize("layout", ["{}.5%", "${},200.50", "{} 200"])
+def test_measurements_with_signs_are_not_a_factor(layout):
+    data = pd.DataFrame({"y": np.arange(40.0) % 7, "x": [layout.format(i) for i in range(40)]})
+    with pytest.raises(DataError, match="x holds text"):
+        lm("y ~ x", data)
+    assert lm("y ~ x", data.assign(x=data["x"].iloc[:4].tolist() * 10)).rank == 4

@@ -187,3 +187,9 @@ def test_an_overshooting_fit_is_brought_back():
         fit = glm("y ~ x", binomial)
     assert fit.deviance < fit.null_deviance
     assert_allclose(fit.x.T @ (y - fit.fitted), 0, atol=1e-4)
+
+
+def test_a_search_goes_on_after_an_aliased_term_has_left(random_frame):
+    data = random_frame(3, 200)
+    chosen = step(glm("hit ~ I(50 * x) + poly(x, 2) + z", binomial, data), {"lower": "~ poly(x, 2)"}, trace=0)
+    assert chosen.anova["Resid. Dev"].iloc[1] == pytest.approx(chosen.anova["Resid. Dev"].iloc[0])

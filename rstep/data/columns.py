@@ -61,7 +61,7 @@ class Converter:
     has_header: bool
 
     def convert(self, name: str, cells: pd.Series, kind: str | None) -> Any:
-        codes, found = pd.factorize(cells.array)
+        codes, found = pd.factorize(cells)
         texts: list[str] = found.tolist()
         bare = [text.strip() for text in texts]
         absent = {"", *self.na_strings}

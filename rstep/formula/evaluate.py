@@ -10,6 +10,7 @@ import pandas as pd
 
 from rstep import generics
 from rstep.arguments import with_full_names
+from rstep.data.alignment import refuse_reordered
 from rstep.data.factors import Factor
 from rstep.errors import DataError, FormulaError, RStepError, did_you_mean
 from rstep.formula import operators
@@ -90,9 +91,15 @@ class Evaluator:
 
     def variable(self, node: Node) -> Variable:
         if isinstance(node, Name):
-            return self.located(node, lambda: variable(self.lookup(node.name)))
+            return self.located(node, lambda: self.named_variable(node.name))
         with np.errstate(all="ignore"):
             return self.located(node, lambda: variable(self.evaluate(node)))
+
+    def named_variable(self, name: str) -> Variable:
+        value = self.lookup(name)
+        if isinstance(value, pd.DataFrame):
+            refuse_reordered(name, value, self.index)
+        return variable(value)
 
     def evaluate(self, node: Node) -> Any:
         return self.located(node, lambda: self.compute(node))
@@ -243,15 +250,10 @@ class Evaluator:
             return ABSENT
 
     def converted(self, value: Any, name: str) -> Any:
-        """`value` for computing with. Rows pair off by position, as in R; their labels must not deny that."""
-        if isinstance(value, pd.Series) and value.index is not self.index:
-            if self.index is None:
-                self.index = value.index
-            elif _is_shuffle(value.index, self.index):
-                raise DataError(
-                    f"{name} has the data's row labels in another order. Put it in order with .loc[data.index], "
-                    "or pass .to_numpy() to pair the rows by position"
-                )
+        """`value` for computing with. Without a frame, the first Series gives the rows their labels."""
+        if isinstance(value, pd.Series):
+            refuse_reordered(name, value, self.index)
+            self.index = value.index if self.index is None else self.index
         return from_python(value)
 
     def call(self, node: Apply) -> Any:
@@ -325,12 +327,6 @@ class Evaluator:
 
 def _is_data(value: Any) -> bool:
     return value is not ABSENT and not callable(value) and not isinstance(value, ModuleType)
-
-
-def _is_shuffle(labels: pd.Index, reference: pd.Index) -> bool:
-    if len(labels) != len(reference) or labels.equals(reference):
-        return False
-    return bool(labels.is_unique and reference.is_unique and labels.isin(reference).all())
 
 
 def _attribute(owner: Any, path: str) -> Any:

@@ -18,6 +18,7 @@ MAX_LEVELS = 10_000
 LOGICAL_LEVELS = ("FALSE", "TRUE")
 NUMBER = re.compile(r"\s*[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?\s*")
 NUMBER_WITH_COMMA = re.compile(r"\s*[-+]?[\d.]*\d,\d[\d,.]*\s*")
+NUMBER_WITH_UNIT = re.compile(r"\s*[-+(]?\s?[$€£¥]?\s?-?\d[\d,.\s']*[%$€£¥)]?\s*")
 MISSING_MARKER = re.compile(r"[\W_]*(n/?a|nan|null|none|nil|missing|n\.[ad]\.)?[\W_]*", re.IGNORECASE)
 
 
@@ -183,6 +184,8 @@ class NotNumbers(DataError):
         )
         if NUMBER_WITH_COMMA.fullmatch(cell):
             remedy = 'Read the file with dec=",", or take out the commas'
+        elif NUMBER_WITH_UNIT.fullmatch(cell):
+            remedy = "Take out the signs and separators, then convert the column with pd.to_numeric"
         else:
             remedy = f"If that marks a missing value, read the file with na_strings={cell!r}"
         return f"{label} holds text, not numbers: row {row} has {cell!r}. {remedy}"
@@ -199,6 +202,10 @@ def is_spoiled_numbers(value: Variable) -> bool:
     others = [level for level in value.levels if level not in numeric]
     if len(numeric) >= 3 and all(map(MISSING_MARKER.fullmatch, others)):
         return True
+    # "10%", "20%", "30%" may be the treatments of an experiment; dozens of such values are not.
+    if len(value.levels) > 12:
+        numeric.update(filter(NUMBER_WITH_UNIT.fullmatch, others))
+        others = [level for level in others if level not in numeric]
     # "1", "2", "3+" are categories; many different numbers beside a few words are measurements.
     return len(numeric) >= max(6, 4 * len(others))
 

@@ -3,7 +3,8 @@
 A *triangle* is the R factor of [X | y]. Any regression of y on columns of X can be solved from it alone.
 """
 
-from collections.abc import Iterable
+from collections.abc import Generator
+from contextlib import closing
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -23,7 +24,7 @@ LARGEST = 1e150
 
 
 def triangle(
-    slabs: Iterable[tuple[slice, np.ndarray]], weights: np.ndarray | None, intercept: bool
+    slabs: Generator[tuple[slice, np.ndarray], None, None], weights: np.ndarray | None, intercept: bool
 ) -> np.ndarray:
     """The triangle, min(rows, columns) × columns, of a matrix given in slabs of rows, which are overwritten.
 
@@ -31,7 +32,8 @@ def triangle(
     others are then centred, roughly, while they are factored, which gains digits on data such as Longley's.
     """
     factor = shift = None
-    with np.errstate(over="ignore", invalid="ignore"):
+    # Closing gives BLAS its threads back at once, even if a notebook keeps the traceback of a Ctrl-C.
+    with closing(slabs), np.errstate(over="ignore", invalid="ignore"):
         for rows, slab in slabs:
             own = None if weights is None else weights[rows]
             if intercept:

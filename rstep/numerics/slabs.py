@@ -1,6 +1,6 @@
 """Tall matrices that are produced a slab of rows at a time, and so need never be held whole."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Sequence
 
 import numpy as np
 
@@ -27,7 +27,7 @@ class SlabMatrix:
         """Writes the transpose of these rows into the first `width` rows of `out`."""
         raise NotImplementedError
 
-    def slabs(self, last: np.ndarray | None = None) -> Iterator[tuple[slice, np.ndarray]]:
+    def slabs(self, last: np.ndarray | None = None) -> Generator[tuple[slice, np.ndarray], None, None]:
         """The matrix, with `last` as a further column, in slabs of rows. Each overwrites the one before."""
         width = self.width + (last is not None)
         ranges = row_ranges(self.height, width)

@@ -45,7 +45,8 @@ class GeneralizedScorer:
         """The fit from `start`, which has a value for every column of the design; or else from a cold start."""
         if start is None:
             return irls(self.problem, self.part(columns), self.first_eta)
-        return irls(self.problem, self.part(columns), start=start[list(columns)])
+        # Through the predictor, since an aliased column that has left may still carry a coefficient.
+        return irls(self.problem, self.part(columns), self.matrix @ start + self.problem.offset)
 
     @one_blas_thread
     def score(self, columns: Columns, drops: Sequence[Columns], adds: Sequence[Columns]) -> Round:

@@ -23,6 +23,7 @@ from rstep.models.accessors import require
 from rstep.models.call import Call
 from rstep.models.linear import LinearFit, lm
 from rstep.numerics.least_squares import Solution, solve, triangle
+from rstep.numerics.slabs import SomeColumns
 
 
 def fit_with_residuals(function: str, model: Any, **fitting: Any) -> LinearFit:
@@ -177,7 +178,10 @@ def ncvTest(model: Any, var_formula: Any = None) -> VarianceTest:
     if var_formula is None:
         squares, used = _relative_squares(fit)
         columns = np.array([np.ones(len(squares)), fit.fitted_array, squares]).T
-        solution, text = _varying(solve(triangle([(slice(None), columns)], used, True))), "fitted.values"
+        solution, text = (
+            _varying(solve(triangle(SomeColumns(columns, range(3), True).slabs(), used, True))),
+            "fitted.values",
+        )
     else:
         solution, text = (
             _regression(fit, side_design(fit, var_formula)),
