@@ -132,6 +132,9 @@ def test_anova_needs_the_same_rows(airquality, mtcars):
         anova(lm("Ozone ~ Wind", airquality), lm("Ozone ~ Wind + Solar.R", airquality))
     with pytest.raises(ModelError, match="different rows"):
         anova(lm("mpg ~ wt", mtcars.iloc[:20]), lm("mpg ~ wt + hp", mtcars.iloc[-20:]))
+    gaps = mtcars.assign(wt=mtcars["wt"].drop("Mazda RX4"), hp=mtcars["hp"].drop("Datsun 710"))
+    with pytest.raises(ModelError, match="model 2 lacks row Datsun 710"):
+        anova(lm("am ~ wt", gaps), lm("am ~ hp", gaps))
     with pytest.raises(ModelError, match="responses differ"):
         anova(lm("mpg ~ wt", mtcars), lm("log(mpg) ~ wt + hp", mtcars))
 

@@ -193,3 +193,28 @@ def test_a_search_goes_on_after_an_aliased_term_has_left(random_frame):
     data = random_frame(3, 200)
     chosen = step(glm("hit ~ I(50 * x) + poly(x, 2) + z", binomial, data), {"lower": "~ poly(x, 2)"}, trace=0)
     assert chosen.anova["Resid. Dev"].iloc[1] == pytest.approx(chosen.anova["Resid. Dev"].iloc[0])
+
+
+def test_statsmodels_counts_of_successes_and_failures():
+    esoph = dataset("esoph")
+    results = smf.glm("ncases + ncontrols ~ agegp", esoph, family=sm.families.Binomial()).fit()
+    assert summary(results).deviance == pytest.approx(results.deviance)
+
+
+def test_a_statsmodels_fit_whose_data_were_rescaled_is_refused(mtcars):
+    results = smf.ols("mpg ~ wt", mtcars).fit()
+    mtcars["wt"] = mtcars["wt"] * 1000
+    with pytest.raises(ModelError, match="changed since"):
+        summary(results)
+
+
+def test_a_gaussian_search_stops_short_of_an_exact_fit(mtcars):
+    with pytest.warns(RStepWarning, match="passed over"):
+        chosen = step(
+            glm("mpg ~ 1", data=mtcars.iloc[:8]),
+            "~ cyl + disp + hp + drat + wt + qsec + vs + am + gear + carb",
+            trace=0,
+        )
+    assert chosen.df_residual == 1
+    with pytest.raises(ModelError, match="as many coefficients as rows"):
+        step(glm("mpg ~ .", data=mtcars.iloc[:8]))

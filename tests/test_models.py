@@ -4,6 +4,7 @@ import gc
 import pickle
 import subprocess
 import sys
+import types
 from fractions import Fraction
 
 import numpy as np
@@ -61,6 +62,10 @@ def test_subsets_by_mask_labels_and_positions_agree(mtcars):
     ("ours", "in_patsy"),
     [
         ("C(cyl, Sum) + C(gear, Treatment(reference=5))", None),
+        (
+            "C(I(gear - 4), Treatment(reference=0)) + C(cyl, Poly(scores=[1, 2, 10])) + C(carb, Sum(omit=1))",
+            None,
+        ),
         ("C(cyl, Diff) + C(carb, Helmert)", None),
         ("C(cyl, levels=[8, 4, 6]) + C(gear, Poly)", None),
         ("standardize(wt) + center(hp) + np.power(qsec, 2)", None),
@@ -248,3 +253,80 @@ def test_a_best_power_or_penalty_is_found_as_in_r(mtcars):
     assert profile.x[rstep.which_max(profile.y)] == profile.best
     ridge = rstep.lm_ridge("mpg ~ .", mtcars, lambda_=[0, 15, 500])
     assert ridge.lambda_[rstep.which_min(ridge.GCV)] == 15
+
+
+@pytest.mark.parametrize("dtype", ["datetime64[ns]", "timestamp[us][pyarrow]", "date32[pyarrow]", object])
+def test_dates_compare_with_text_and_name_their_levels(mtcars, dtype):
+    days = pd.Series(pd.date_range("2020-01-01", periods=32), mtcars.index)
+    dated, start = mtcars.assign(t=days.dt.date if "date32" in str(dtype) else days), days.iloc[9]
+    dated["t"] = dated["t"].astype(dtype)
+    subsets = ["t != '2020-01-10'", "t > '2020-01-10'", "t > as.Date('2020-01-10')", "t <= start"]
+    assert [lm("mpg ~ wt", dated, subset=each).nobs for each in subsets] == [31, 22, 22, start.day]
+    assert_allclose(coef(lm("mpg ~ t", dated)).iloc[1], np.polyfit(np.arange(32), mtcars["mpg"], 1)[0])
+    if dtype is not object:
+        assert coef(lm("mpg ~ factor(t)", dated)).index[1] == "factor(t)2020-01-02"
+
+
+def test_round_integers_and_doubles_are_one_level(mtcars):
+    whole = mtcars.assign(k=[100_000, 200_000] * 16)
+    for text, data in [("mpg ~ factor(k)", whole), ("mpg ~ k", whole.astype({"k": "category"}))]:
+        fit = lm(text, data)
+        assert coef(fit).index[1].endswith("200000")
+        assert_allclose(predict(fit, {"k": [1e5, 2e5]}), fitted(fit).iloc[:2])
+    assert lm("mpg ~ wt", data, subset="k == 100000").nobs == 16
+    assert rstep.factor([5e4, 1e5], levels=[50_000, 100_000]).tolist() == ["50000", "100000"]
+
+
+def test_python_code_gets_a_column_as_it_is(mtcars):
+    data = mtcars.assign(k=mtcars["cyl"].astype(int).astype("category"))
+    for term in (
+        "I(k.isin([4, 6]))",
+        "np.isin(k, [4, 6])",
+        "I((cyl < 8).astype(int))",
+        "I(pow(cyl, 2) < 50)",
+    ):
+        assert rstep.model_matrix(f"~ {term}", data).iloc[:, 1].sum() == 18
+
+
+@pytest.mark.filterwarnings("ignore:.*R would compute it again")
+@pytest.mark.parametrize("statistic", ["wt.mean()", "np.median(wt)", "log(wt).std()"])
+def test_python_statistics_are_remembered(mtcars, statistic):
+    fit = lm(f"mpg ~ I((wt - {statistic})^2)", mtcars)
+    assert_allclose(predict(fit, mtcars.iloc[:1]), fitted(fit).iloc[:1])
+    mask = np.arange(32) < 8
+    honest = rstep.cv(update(fit, data=mtcars[~mask]), holdout=mtcars[mask])
+    assert rstep.cv(fit, holdout=mask).value == pytest.approx(honest.value)
+
+
+def test_update_reads_a_retyped_function_anew(mtcars):
+    def change(x):
+        return x**2
+
+    fit = lm("mpg ~ change(wt)", mtcars)
+    change = np.log  # noqa: F811
+    assert_allclose(coef(update(fit, "mpg ~ change(hp)")), coef(lm("mpg ~ log(hp)", mtcars)))
+    assert change is np.log
+
+
+def test_an_added_column_does_not_follow_into_other_data(mtcars):
+    other, fit = mtcars.sort_values("wt").reset_index(drop=True), lm("mpg ~ wt", mtcars)
+    mtcars["added"] = np.log(mtcars["hp"])
+    with pytest.raises(rstep.FormulaError, match="'added' is not a column"):
+        update(update(fit, ". ~ . + added"), data=other)
+
+
+def test_a_fit_owns_what_it_reached_through_an_attribute(mtcars):
+    holder = types.SimpleNamespace(x=mtcars["wt"].to_numpy(copy=True), degree=2)
+    fit = lm("mpg ~ holder.x + poly(hp, holder.degree)", mtcars)
+    holder.x *= 10
+    holder.degree = 3
+    rstep.terms(fit).term_labels.reverse()
+    expected = lm("mpg ~ wt + poly(hp, 2)", mtcars)
+    assert_allclose(fitted(fit), fitted(expected))
+    assert list(rstep.drop1(fit).index) == ["<none>", "holder.x", "poly(hp, holder.degree)"]
+
+
+def test_a_polars_categorical_is_sorted_and_an_enum_is_not():
+    frame = polars.DataFrame({"k": list("cbab") * 2, "y": np.arange(8.0)})
+    assert lm("y ~ k", frame.cast({"k": polars.Categorical})).xlevels == {"k": ["a", "b", "c"]}
+    assert lm("y ~ k", frame.cast({"k": polars.Enum(["c", "a", "b"])})).xlevels == {"k": ["c", "a", "b"]}

@@ -193,3 +193,33 @@ def test_a_robust_fit_is_trained_without_the_held_out_rows(random_frame, fitter)
             (data["y"][rows] - predict(fitter("y ~ x", data.drop(index=rows)), data.iloc[rows])) ** 2
         )
     assert cv(fitter("y ~ x", data), folds=folds).value == pytest.approx(np.mean(expected), rel=1e-4)
+
+
+def test_a_selection_sees_no_held_out_response(random_frame):
+    data, seen = random_frame(1), []
+    cv(lm("y ~ x", data), folds=np.arange(60) % 3, select=lambda fit: seen.append(fit.y) or fit)
+    assert [int((y == data["y"]).sum()) for y in seen] == [40, 40, 40, 60]
+
+
+def test_a_term_that_left_is_learned_anew_when_it_returns(mtcars):
+    chosen = step(lm("mpg ~ wt + ns(qsec, 3)", mtcars), k=10, trace=0)
+    settings = {"folds": np.arange(32) // 8, "select": "step", "scope": "~ wt + ns(qsec, 3)"}
+    assert cv(chosen, **settings).value == pytest.approx(cv(lm("mpg ~ wt", mtcars), **settings).value)
+
+
+def test_a_seed_reaches_the_inner_folds(mtcars):
+    assert (
+        len({cv(lm("mpg ~ .", mtcars), K=3, seed=1, select="step", criterion="CV").value for _ in "ab"}) == 1
+    )
+
+
+def test_a_loss_may_not_be_nan(mtcars):
+    with pytest.raises(DataError, match="cost is NaN where y is 21"):
+        cv(lm("mpg ~ wt", mtcars), cost=lambda y, p: np.where(y == 21, np.nan, y - p))
+
+
+def test_folds_warn_once_and_only_of_their_own_trouble(mtcars):
+    with pytest.warns(RStepWarning) as caught:
+        cv(lm("mpg ~ ns(wt, 2) + sqrt(qsec - 16)", mtcars))
+        cv(glm("am ~ wt + hp", binomial, mtcars))
+    assert [str(each.message)[:13] for each in caught] == ["NaNs produced", "1 of 32 train"]

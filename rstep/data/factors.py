@@ -1,5 +1,6 @@
 """Factors as arrays of codes, with R's names and order for their levels."""
 
+import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -15,6 +16,7 @@ from rstep.errors import ArgumentError, did_you_mean
 
 # The order of the Unicode collation that R uses in English locales; digits and letters follow.
 PUNCTUATION = "\t\n\r _-–—,;:!?.'‘’\"“”()[]{}§@*/\\&#%`^°+±<=>|~≤≥$£¥€"
+ROUND_NUMBER = re.compile(r"-?([1-9]\d*00000|[1-9](\.\d+)?e\+\d+)")
 PUNCTUATION_RANKS = {ord(mark): rank for rank, mark in enumerate(PUNCTUATION)}
 STROKED_LETTERS = str.maketrans(
     {"ø": "o\u0338", "ł": "l\u0338", "đ": "d\u0338", "æ": "a\u0338e", "œ": "o\u0338e"}
@@ -46,6 +48,19 @@ def level_label(value: Any) -> str:
     return str(value).removesuffix(" 00:00:00")
 
 
+def _places(names: Sequence[str | None], positions: dict[Any, int]) -> list[int]:
+    """Each name's position, or -1. R calls the integer 100000 "100000" and the double "1e+05"; they match."""
+    places = [positions.get(name, -1) for name in names]
+    if -1 in places:
+        by_value = {
+            float(level): place for level, place in positions.items() if ROUND_NUMBER.fullmatch(level)
+        }
+        for i, name in enumerate(names if by_value else ()):
+            if places[i] < 0 and name is not None and ROUND_NUMBER.fullmatch(name):
+                places[i] = by_value.get(float(name), -1)
+    return places
+
+
 @dataclass(frozen=True, eq=False)
 class Factor:
     """`codes[i]` is the position of row i's level, or -1 where it is missing.
@@ -68,8 +83,14 @@ class Factor:
     def renamed(self, names: Sequence[str | None], levels: Iterable[str]) -> "Factor":
         """Level i becomes `names[i]` among `levels`, or missing if it is not among them."""
         positions: dict[Any, int] = {level: i for i, level in enumerate(dict.fromkeys(levels))}
-        lookup = np.array([*(positions.get(name, -1) for name in names), -1], dtype=np.intp)
+        lookup = np.array([*_places(names, positions), -1], dtype=np.intp)
         return replace(self, codes=lookup[self.codes], levels=tuple(positions))
+
+    def levels_beyond(self, known: Sequence[str]) -> list[str]:
+        """The levels in use that are not among `known`."""
+        used = self.used_levels()
+        places = _places(used, {level: i for i, level in enumerate(known)})
+        return [level for level, place in zip(used, places, strict=True) if place < 0]
 
     def with_levels(self, levels: Sequence[str]) -> "Factor":
         return self if tuple(levels) == self.levels else self.renamed(self.levels, levels)

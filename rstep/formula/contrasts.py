@@ -1,34 +1,37 @@
 """Contrast matrices, under R's names and patsy's."""
 
+import inspect
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from patsy import PatsyError
 from patsy import contrasts as patsy_contrasts
 
 from rstep.arguments import whole_number
 from rstep.data.factors import Factor, level_label
 from rstep.display.options import settings
-from rstep.errors import ArgumentError, did_you_mean
+from rstep.errors import ArgumentError
 from rstep.formula.transforms import orthogonal_polynomials
-from rstep.formula.values import MAX_LEVELS, Matrix, from_python, numbered, variable
-
+from rstep.formula.values import MAX_LEVELS, NUMBER, Matrix, from_python, numbered, variable
 
 
 @dataclass(frozen=True)
-class Treatment:
-    """patsy's spelling of treatment contrasts; `reference` is a level, or else a position from 0."""
+class PatsyCoding:
+    """One of patsy's contrasts with its arguments. patsy's own objects refuse to be pickled."""
 
-    reference: Any = 0
+    name: str
+    argument: Any = None
 
-    def __call__(self, levels: list[str]) -> pd.DataFrame:
-        label = level_label(self.reference)
-        if label in levels and self.reference != 0:
-            return contr_treatment(levels, levels.index(label) + 1)
-        if isinstance(self.reference, int) and -len(levels) <= self.reference < len(levels):
-            return contr_treatment(levels, self.reference % len(levels) + 1)
-        raise ArgumentError(f"the reference {label!r} is not a level.{did_you_mean(label, levels)}")
+    def __call__(self, *unnamed: Any, **named: Any) -> "PatsyCoding":
+        """Each of patsy's contrasts takes at most one argument: a level, or scores."""
+        inspect.signature(getattr(patsy_contrasts, self.name)).bind(*unnamed, **named)
+        (argument,) = [*unnamed, *named.values()] or [None]
+        return PatsyCoding(self.name, argument.tolist() if isinstance(argument, pd.Series) else argument)
+
+    def build(self) -> Any:
+        return getattr(patsy_contrasts, self.name)(*[self.argument] * (self.argument is not None))
 
 
 def _levels(n: Any) -> list[str]:
@@ -38,8 +41,28 @@ def _levels(n: Any) -> list[str]:
 
 
 def _from_patsy(coding: Any, n: Any) -> pd.DataFrame:
+    """patsy's matrix under R's column names. patsy finds a level by its value, so numbers go as numbers."""
     levels = _levels(n)
-    return pd.DataFrame(coding.code_without_intercept(levels).matrix, levels, range(1, len(levels)))
+    by_name = any(isinstance(argument, str) for argument in vars(coding).values())
+    values = (
+        [float(level) for level in levels] if all(map(NUMBER.fullmatch, levels)) and not by_name else levels
+    )
+    try:
+        matrix = coding.code_without_intercept(values).matrix
+    except PatsyError as error:
+        raise ArgumentError(
+            f"these contrasts do not fit the levels {', '.join(levels[:10])}: {error}"
+        ) from None
+    names: Any = range(1, matrix.shape[1] + 1)
+    if isinstance(coding, patsy_contrasts.Treatment):
+        names = [levels[row] for row in matrix.argmax(axis=0)]
+    return pd.DataFrame(
+        matrix, levels, _degree_names(len(levels)) if isinstance(coding, patsy_contrasts.Poly) else names
+    )
+
+
+def _degree_names(levels: int) -> list[str]:
+    return [".L", ".Q", ".C", *(f"^{degree}" for degree in range(4, levels))][: levels - 1]
 
 
 def contr_treatment(n: Any, base: int = 1) -> pd.DataFrame:
@@ -96,16 +119,16 @@ def contr_poly(n: Any, scores: Any = None) -> pd.DataFrame:
     points = np.arange(len(levels), dtype=float) if scores is None else np.asarray(scores, dtype=float)
     if len(levels) > 95 or points.shape != (len(levels),):
         raise ArgumentError("polynomial contrasts take at most 95 levels, with one score each")
-    names = [".L", ".Q", ".C", *(f"^{degree}" for degree in range(4, len(levels)))][: len(levels) - 1]
-    return pd.DataFrame(orthogonal_polynomials(points, len(levels) - 1)[0], levels, names)
+    return pd.DataFrame(
+        orthogonal_polynomials(points, len(levels) - 1)[0], levels, _degree_names(len(levels))
+    )
 
 
 CODINGS: dict[str, Any] = {"contr.treatment": contr_treatment, "contr.SAS": contr_SAS, "contr.sum": contr_sum}
 CODINGS |= {"contr.helmert": contr_helmert, "contr.poly": contr_poly}
 # The short names that R's C() takes, and patsy's classes.
 SHORT_NAMES = {name.removeprefix("contr."): coding for name, coding in CODINGS.items()}
-SHORT_NAMES |= {name: getattr(patsy_contrasts, name) for name in ("Sum", "Helmert", "Poly", "Diff")}
-SHORT_NAMES |= {"Treatment": Treatment}
+SHORT_NAMES |= {name: PatsyCoding(name) for name in ("Treatment", "Sum", "Helmert", "Poly", "Diff")}
 
 
 def contrast_matrix(factor: Factor, label: str, chosen: Any = None) -> Matrix | None:
@@ -121,11 +144,15 @@ def contrast_matrix(factor: Factor, label: str, chosen: Any = None) -> Matrix | 
     if coding is contr_treatment:
         return None
     levels = list(factor.levels)
-    coding = coding() if isinstance(coding, type) else coding
+    coding = (
+        coding.build()
+        if isinstance(coding, PatsyCoding)
+        else coding()
+        if isinstance(coding, type)
+        else coding
+    )
     if hasattr(coding, "code_without_intercept"):
-        coding = (
-            contr_poly(levels) if coding.__class__ is patsy_contrasts.Poly else _from_patsy(coding, levels)
-        )
+        coding = _from_patsy(coding, levels)
     elif callable(coding):
         coding = coding(levels)
     if isinstance(coding, pd.DataFrame):

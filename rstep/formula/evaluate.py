@@ -1,23 +1,22 @@
 """Evaluates R expressions on a source of data. Names are looked up; no text is ever run as Python."""
 
-from collections.abc import Callable, Sized
+from collections.abc import Callable
 from dataclasses import replace
-from types import ModuleType
+from numbers import Real
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from rstep import generics
 from rstep.arguments import with_full_names
 from rstep.data.alignment import refuse_reordered
 from rstep.data.factors import Factor
-from rstep.errors import DataError, FormulaError, RStepError, did_you_mean
+from rstep.errors import DataError, FormulaError, RStepError
 from rstep.formula import operators
-from rstep.formula.contrasts import CODINGS, SHORT_NAMES
 from rstep.formula.deparse import name_text, one_line
 from rstep.formula.functions import FUNCTIONS, concatenate
-from rstep.formula.source import ABSENT, ModuleName, Source, Table, Workspace, attached, owned
+from rstep.formula.names import Names, attribute
+from rstep.formula.source import Source, Table
 from rstep.formula.syntax import (
     EMPTY,
     Apply,
@@ -29,22 +28,22 @@ from rstep.formula.syntax import (
     Node,
     Unary,
     children,
+    is_call,
     underlined,
 )
 from rstep.formula.terms import Formula
 from rstep.formula.transforms import Memory
 from rstep.formula.values import (
-    Matrix,
     NotNumbers,
     Variable,
+    Vector,
     from_python,
     is_categorical,
+    python_column,
     to_python,
     variable,
 )
 
-PREDEFINED: dict[str, Any] = {"pi": np.pi, "T": True, "F": False, "np": np, "pd": pd} | CODINGS | SHORT_NAMES
-PREDEFINED |= {name: getattr(generics, name) for name in ("fitted", "resid", "residuals", "predict")}
 # What NumPy, pandas and the caller's functions raise when they are given the wrong thing.
 MISUSE = (
     TypeError,
@@ -55,10 +54,12 @@ MISUSE = (
     NotImplementedError,
     MemoryError,
 )
+# These name levels after values, so they need to know integers and dates from other numbers.
+NAMING = ("factor", "as.factor", "ordered", "as.ordered", "as.character", "C", "relevel")
 
 
-class Evaluator:
-    """`states` holds what transforms have learned. With `newdata`, rows come from there alone."""
+class Evaluator(Names):
+    """`states` holds what transforms have learned, and `originals` each column as found, by its value's id."""
 
     def __init__(
         self,
@@ -68,26 +69,12 @@ class Evaluator:
         newdata: Table | None = None,
         fitted_rows: int = 0,
     ) -> None:
-        self.source = source
+        super().__init__(source, newdata, fitted_rows)
         self.states = dict(states or {})
         self.training = training
-        self.predicting = newdata is not None
-        self.fitted_rows = fitted_rows
-        self.table = Source(newdata) if self.predicting else source
-        self.variables = dict(source.variables)
         self.values: dict[str, Any] = {}
+        self.originals: dict[int, Any] = {}
         self.index = self.table.data.index if isinstance(self.table.data, pd.DataFrame) else None
-        self._workspace: Workspace | None = None
-
-    @property
-    def workspace(self) -> Workspace:
-        self._workspace = self._workspace or Workspace()
-        return self._workspace
-
-    def used_source(self) -> Source:
-        """The source, with every workspace variable that was needed."""
-        unchanged = len(self.variables) == len(self.source.variables)
-        return self.source if unchanged else replace(self.source, variables=self.variables)
 
     def variable(self, node: Node) -> Variable:
         if isinstance(node, Name):
@@ -143,7 +130,8 @@ class Evaluator:
             case Member(operator="$"):
                 return self.converted(operators.member(self.evaluate(node.owner), node.name), node.name)
             case Member(operator="."):
-                return self.converted(_attribute(self.evaluate(node.owner), node.name), node.name)
+                owner = self.for_python(self.evaluate(node.owner))
+                return self.converted(attribute(owner, node.name), node.name)
             case Apply(bracket="("):
                 return from_python(self.call(node))
             case Apply():
@@ -157,8 +145,10 @@ class Evaluator:
 
     def lookup(self, name: str) -> Any:
         if name not in self.values:
-            value = self.converted(self.find(name), name)
-            self.values[name] = self.with_fitted_levels(name, value)
+            found = self.find(name)
+            self.values[name] = value = self.with_fitted_levels(name, self.converted(found, name))
+            if isinstance(value, Vector) and not np.isscalar(found):
+                self.originals[id(value)] = found
         return self.values[name]
 
     def with_fitted_levels(self, name: str, value: Any) -> Any:
@@ -172,82 +162,8 @@ class Evaluator:
         if known is None or not isinstance(value, Variable):
             return value
         found = operators.categories(value)
-        found = found.with_levels(list(dict.fromkeys([*known.levels, *found.used_levels()])))
+        found = found.with_levels([*known.levels, *found.levels_beyond(known.levels)])
         return replace(found, ordered=known.ordered, kind=known.kind)
-
-    def find(self, name: str) -> Any:
-        """The Python object that `name` stands for."""
-        columns = self.table.columns
-        if name in columns and self.table.data is not None:
-            if columns[name] is ABSENT:
-                raise DataError(f"the data has more than one column called {name!r}")
-            return self.table.data[columns[name]]
-        if self.predicting and name in self.source.columns:
-            raise self.not_in_newdata(name)
-        value = self.outside_data(name)
-        if value is ABSENT:
-            value = self.python_path(name)
-        elif isinstance(value, Sized) and not isinstance(value, str) and len(value) == self.fitted_rows > 1:
-            raise self.not_in_newdata(name, whole_frame=isinstance(value, pd.DataFrame))
-        if value is ABSENT:
-            known = [*columns, *(str(key) for table in self.source.attached for key in table)]
-            hint = did_you_mean(name, known) or did_you_mean(name, self.workspace_data())
-            where = "a variable" if self.table.data is None else "a column of the data or a variable"
-            frame = self.workspace.get(self.source.data_name or "")
-            if isinstance(frame, pd.DataFrame) and name in frame:
-                hint = f" The fit has its own, older copy of the data; use update(fit, data={self.source.data_name})."
-            raise FormulaError(f"{name!r} is not {where}.{hint}")
-        return value
-
-    def workspace_data(self) -> list[str]:
-        return [name for name in self.workspace.names() if _is_data(self.workspace.get(name))]
-
-    def not_in_newdata(self, name: str, whole_frame: bool = False) -> DataError:
-        if whole_frame:
-            return DataError(
-                f"the formula names the frame {name}, so newdata cannot replace it; fit with data={name}"
-            )
-        return DataError(f"newdata has no column {name!r}.{did_you_mean(name, self.table.columns)}")
-
-    def outside_data(self, name: str) -> Any:
-        if name in self.variables:
-            value = self.variables[name]
-            return value.load() if isinstance(value, ModuleName) else value
-        # A column that was added to the fit's frame since then belongs to the data.
-        frame = self.workspace.get(self.source.data_name or "")
-        if isinstance(frame, pd.DataFrame) and name in frame and self.source.is_part_of(frame):
-            self.variables[name] = owned(frame[name])
-            return self.variables[name]
-        own = [table for table in self.source.attached if name in table]
-        value = self.workspace.get(name)
-        if value is ABSENT and "." in name:
-            # The porting rule turns the R variable `log.y` into `log_y`.
-            value = self.workspace.get(name.replace(".", "_"))
-        if not _is_data(value):
-            tables = own + [table for _, table in attached if name in table]
-            if tables:
-                value = tables[0][name]
-            elif (
-                name in PREDEFINED and not isinstance(value, ModuleType) and not self.workspace.defines(value)
-            ):
-                return PREDEFINED[name]
-        if value is ABSENT:
-            return value
-        self.variables[name] = owned(value)
-        return self.outside_data(name)
-
-    def python_path(self, name: str) -> Any:
-        """`np.log` or `d.x`, where R knows no such dotted name."""
-        head, _, path = name.partition(".")
-        if not head or not path:
-            return ABSENT
-        owner = self.lookup(head) if head in self.table.columns else self.outside_data(head)
-        if isinstance(owner, pd.DataFrame):
-            owner = self.find(head)
-        try:
-            return ABSENT if owner is ABSENT else _attribute(owner, path)
-        except FormulaError:
-            return ABSENT
 
     def converted(self, value: Any, name: str) -> Any:
         """`value` for computing with. Without a frame, the first Series gives the rows their labels."""
@@ -257,36 +173,32 @@ class Evaluator:
         return from_python(value)
 
     def call(self, node: Apply) -> Any:
+        memory = Memory(self.states, one_line(node), self.training)
+        if isinstance(statistic := self.states.get(memory.key), Real):
+            return statistic
         function, in_r = self.function(node.target)
         values = [self.argument(argument) for argument in node.arguments]
-        pairs = list(zip(node.names, values, strict=True))
         if not in_r:
-            keywords = {name.replace(".", "_"): to_python(value) for name, value in pairs if name}
-            return function(*(self.for_python(value) for name, value in pairs if not name), **keywords)
+            return _call_python(function, node.names, list(map(self.for_python, values)), memory)
         if function is FUNCTIONS["cbind"]:
-            names = [
-                n or (a.name if isinstance(a, Name) else "")
-                for n, a in zip(node.names, node.arguments, strict=True)
-            ]
-            return function(names, values)
-        code = function.__code__
-        parameters = code.co_varnames[: code.co_argcount]
-        named = with_full_names("this function", function, {name: value for name, value in pairs if name})
-        unnamed = [value for name, value in pairs if not name]
-        if parameters[:1] == ("memory",):
-            if "memory" in named:
-                raise FormulaError("this function has no such argument")
-            named["memory"] = Memory(self.states, one_line(node), self.training)
-        # As in R, unnamed arguments fill whichever parameters the named ones have left.
-        leading = []
-        for parameter in parameters:
-            if parameter in named:
-                leading.append(named.pop(parameter))
-            elif unnamed:
-                leading.append(unnamed.pop(0))
-            else:
-                break
-        return function(*leading, *unnamed, **named)
+            pairs = zip(node.names, node.arguments, strict=True)
+            return function(
+                [name or (each.name if isinstance(each, Name) else "") for name, each in pairs], values
+            )
+        if (
+            values
+            and is_call(node, *NAMING)
+            and _names_levels_itself(original := self.originals.get(id(values[0])))
+        ):
+            values[0] = operators.categories(values[0], original)
+        return _call_r(function, node.names, values, memory)
+
+    def function(self, target: Node) -> tuple[Callable[..., Any], bool]:
+        if isinstance(target, Name) or (isinstance(target, Member) and target.operator == "::"):
+            return self.find_function(target.name)
+        if not callable(found := self.evaluate(target)):
+            raise FormulaError("this is not a function; to multiply, write *")
+        return found, False
 
     def argument(self, node: Node) -> Any:
         """A formula stays one, for a call of `lm` inside quotes."""
@@ -296,46 +208,46 @@ class Evaluator:
         return self.evaluate(node)
 
     def for_python(self, value: Any) -> Any:
-        """As `to_python`, but in data of one row a column stays a column."""
-        plain = to_python(value)
-        one_row = self.index is not None and len(self.index) == 1
-        is_column = one_row and any(value is column for column in self.values.values())
-        return pd.Series([plain]) if is_column and np.isscalar(plain) else plain
-
-    def function(self, target: Node) -> tuple[Callable[..., Any], bool]:
-        """The function to call, and whether it is one of R's. The user's own definition hides R's."""
-        if isinstance(target, Name) or (isinstance(target, Member) and target.operator == "::"):
-            name = target.name
-            own = self.variables.get(name + "()", ABSENT)
-            if own is ABSENT and not (self.predicting and name in FUNCTIONS):
-                own = self.workspace.get(name.replace(".", "_"))
-                if name in FUNCTIONS and not self.workspace.defines(own):
-                    own = ABSENT
-            if callable(own):
-                self.variables[name + "()"] = own
-                return own, False
-            if name in FUNCTIONS:
-                return FUNCTIONS[name], True
-            found = PREDEFINED[name] if name in PREDEFINED else self.python_path(name)
-            if not callable(found):
-                raise FormulaError(f"there is no function {name!r}.{did_you_mean(name, FUNCTIONS)}")
-            return found, False
-        if not callable(found := self.evaluate(target)):
-            raise FormulaError("this is not a function; to multiply, write *")
-        return found, False
+        """A column goes to Python code with its own dtype, and stays a column even if it has one row."""
+        return python_column(self.originals[id(value)]) if id(value) in self.originals else to_python(value)
 
 
-def _is_data(value: Any) -> bool:
-    return value is not ABSENT and not callable(value) and not isinstance(value, ModuleType)
+def _names_levels_itself(column: Any) -> bool:
+    return getattr(getattr(column, "dtype", None), "kind", "f") in "iuM"
 
 
-def _attribute(owner: Any, path: str) -> Any:
-    if isinstance(owner, pd.DataFrame) and path in owner:
-        return owner[path]
-    for name in path.split("."):
-        owner = pd.Series(to_python(owner)) if isinstance(owner, np.ndarray | Factor) else owner
-        owner = owner.values if isinstance(owner, Matrix) else owner
-        if name.startswith("_") or not hasattr(owner, name):
-            raise FormulaError(f"there is no attribute {name!r}")
-        owner = getattr(owner, name)
-    return owner
+def _call_r(function: Callable[..., Any], names: list[str | None], values: list[Any], memory: Memory) -> Any:
+    pairs = list(zip(names, values, strict=True))
+    named = with_full_names("this function", function, {name: value for name, value in pairs if name})
+    unnamed = [value for name, value in pairs if not name]
+    parameters = function.__code__.co_varnames[: function.__code__.co_argcount]
+    if parameters[:1] == ("memory",) and named.setdefault("memory", memory) is not memory:
+        raise FormulaError("this function has no such argument")
+    # As in R, unnamed arguments fill whichever parameters the named ones have left.
+    leading = []
+    for parameter in parameters:
+        if parameter not in named and not unnamed:
+            break
+        leading.append(named.pop(parameter) if parameter in named else unnamed.pop(0))
+    return function(*leading, *unnamed, **named)
+
+
+def _call_python(
+    function: Callable[..., Any], names: list[str | None], values: list[Any], memory: Memory
+) -> Any:
+    """A call that turns a column into one number, such as `np.mean(x)` or `x.std()`, is learned like `mean(x)`."""
+
+    def apply(callee: Callable[..., Any], arguments: list[Any]) -> Any:
+        pairs = list(zip(names, arguments, strict=True))
+        named = {name.replace(".", "_"): value for name, value in pairs if name}
+        return callee(*(value for name, value in pairs if not name), **named)
+
+    def training_rows(value: Any) -> Any:
+        return memory.rows(value) if isinstance(value, pd.Series) else value
+
+    result, owner = apply(function, values), getattr(function, "__self__", None)
+    if not isinstance(result, Real) or not any(isinstance(each, pd.Series) for each in (owner, *values)):
+        return result
+    if isinstance(owner, pd.Series):
+        function = getattr(training_rows(owner), function.__name__)
+    return memory.recall(lambda: apply(function, list(map(training_rows, values))))

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from rstep.data.factors import Factor, collation_key
+from rstep.data.factors import Factor
 from rstep.errors import DataError, FormulaError, did_you_mean
 from rstep.formula import operators
 from rstep.formula.contrasts import contr_treatment
@@ -19,7 +19,7 @@ from rstep.formula.values import (
 
 def with_known_levels(memory: Memory, found: Factor) -> Factor:
     known = memory.recall(lambda: found.levels)
-    if unseen := sorted(set(found.used_levels()) - set(known), key=collation_key):
+    if unseen := found.levels_beyond(known):
         raise unseen_level(memory.key, unseen[0], known)
     return found.with_levels(known)
 

@@ -127,7 +127,10 @@ class ModelFrame:
         """These rows get weight zero, and the transforms learn again from the others."""
         training = np.zeros(len(self.rows.labels), dtype=bool)
         training[~held_out if self.rows.positions is None else self.rows.positions[~held_out]] = True
-        frame = replace(self, training=training)
+        learned = {LEARNED, *self.states.get(LEARNED, ())}
+        frame = replace(
+            self, training=training, states={k: v for k, v in self.states.items() if k not in learned}
+        )
         if self.learned:
             evaluator = Evaluator(self.source, training=training)
             values = _evaluated(evaluator, self.terms.variables | self.extras)
@@ -137,6 +140,11 @@ class ModelFrame:
                 raise DataError(f"a transform learned without row {lost[0]} has no value for that row")
         weights = ~held_out * (1.0 if frame.weights is None else frame.weights)
         return replace(frame, variables=frame.variables | {WEIGHTS: weights})
+
+    def without_responses(self, held_out: np.ndarray) -> "ModelFrame":
+        """These rows get the response of another, so that no selection can look at theirs."""
+        label, rows = self.terms.response or "", np.where(held_out, held_out.argmin(), np.arange(len(self)))
+        return replace(self, variables=self.variables | {label: self.variables[label][rows]})
 
     def to_pandas(self) -> pd.DataFrame:
         """R's model frame. A matrix variable is spread over columns."""

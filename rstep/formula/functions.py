@@ -29,6 +29,7 @@ from rstep.formula.values import (
     Matrix,
     Variable,
     Vector,
+    as_days,
     check_cells,
     check_length,
     count,
@@ -225,7 +226,7 @@ def _size(size: int) -> np.ndarray:
 
 FUNCTIONS: dict[str, Callable[..., Any]] = {
     **{name: _elementwise(getattr(np, name)) for name in ("exp", "expm1", "log1p", "log2", "log10", "sqrt")},
-    **{name: _elementwise(getattr(np, name)) for name in ("abs", "sign", "floor", "trunc", "cumsum")},
+    **{name: _elementwise(getattr(np, name)) for name in ("abs", "sign", "floor", "trunc")},
     **{name: _elementwise(getattr(np, name)) for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh")},
     **{"a" + name: _elementwise(getattr(np, "arc" + name)) for name in ("sin", "cos", "tan", "sinh", "tanh")},
     "ceiling": _elementwise(np.ceil),
@@ -251,6 +252,7 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     **dict.fromkeys(["as.numeric", "as.double"], as_numeric),
     "as.integer": lambda x: np.trunc(as_numeric(x)),
     "as.character": as_character,
+    "as.Date": lambda x: as_days(x),
     "as.logical": as_logical,
     "as.matrix": lambda x: variable(x),
     "as.vector": lambda x: vector(x),
@@ -272,6 +274,7 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "head": lambda x, n=6: vector(x)[: count(n, "n", -MAX_SEQUENCE)],
     "tail": lambda x, n=6: vector(x)[::-1][: count(n, "n", -MAX_SEQUENCE)][::-1],
     **dict.fromkeys(["rownames", "row.names"], lambda x: _text(x.index.astype(str))),
+    "cumsum": lambda x: np.cumsum(numbers(vector(x))),
     "rev": lambda x: vector(x)[::-1],
     "diff": lambda x: np.diff(numbers(vector(x))),
     "rank": lambda x: pd.Series(numbers(vector(x))).rank(na_option="bottom").to_numpy(),

@@ -74,8 +74,7 @@ def _conformed(label: str, value: Variable, fitted: Variable | None, index: pd.I
         if fitted.kind == "logical" and isinstance(value, np.ndarray) and np.isin(value, (0, 1)).all():
             return replace(fitted, codes=value.astype(np.intp))
         found = categories(value)
-        known = set(fitted.levels)
-        if unseen := [level for level in found.used_levels() if level not in known]:
+        if unseen := found.levels_beyond(fitted.levels):
             raise unseen_level(label, unseen[0], fitted.levels)
         return replace(fitted, codes=found.with_levels(fitted.levels).codes)
     try:

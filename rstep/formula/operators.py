@@ -12,10 +12,12 @@ from rstep.formula.values import (
     MAX_LEVELS,
     Matrix,
     Variable,
+    as_days,
     check_cells,
     check_length,
     from_python,
     is_categorical,
+    is_date_text,
     is_logical,
     labels_of,
     logical,
@@ -101,14 +103,14 @@ def _cross_factors(left: Any, right: Any) -> Factor:
     return interaction([categories(left), categories(right)], ":", first_fastest=False)
 
 
-def categories(value: Any) -> Factor:
-    """R's `as.factor`."""
+def categories(value: Any, original: Any = None) -> Factor:
+    """R's `as.factor`. The `original` column, of integers or dates, gives the levels their names."""
     value = vector(value)
     if not isinstance(value, Factor):
         # Naming a million levels takes long, so a look at the first rows comes first.
         if len(value) > MAX_LEVELS and len(pd.unique(value[: 2 * MAX_LEVELS])) > MAX_LEVELS:
             raise DataError(f"this factor would have too many levels; the limit is {MAX_LEVELS:,}")
-        return as_factor(value)
+        return as_factor(value if original is None else original)
     return value if value.kind == "factor" else replace(value.with_levels(value.used_levels()), kind="factor")
 
 
@@ -129,10 +131,14 @@ def interaction(factors: list[Factor], separator: str, first_fastest: bool) -> F
 
 def _comparable(left: Any, right: Any, ordering: bool) -> tuple[np.ndarray, np.ndarray]:
     """Numbers that compare as the values do. Beside text or a factor, numbers count as their labels."""
+    if (is_date_text(left) and isinstance(right, np.ndarray)) or (
+        is_date_text(right) and isinstance(left, np.ndarray)
+    ):
+        return as_days(left), as_days(right)
     if not is_categorical(left) and not is_categorical(right):
         return numbers(left), numbers(right)
     sides = [value if isinstance(value, Factor) else categories(value) for value in (left, right)]
-    levels = list(dict.fromkeys(sides[0].levels + sides[1].levels))
+    levels = [*sides[0].levels, *sides[1].levels_beyond(sides[0].levels)]
     if ordering:
         factor = next((v for v in (left, right) if is_categorical(v) and v.kind == "factor"), None)
         if factor is None:

@@ -45,8 +45,19 @@ def owned(value: Any) -> Any:
     if isinstance(value, np.ndarray | list | pd.api.extensions.ExtensionArray):
         return copy.copy(value)
     if hasattr(value, "to_pandas") and not isinstance(value, type) and hasattr(value, "shape"):
-        return value.to_pandas()
+        return _converted(value)
     return value
+
+
+def _converted(value: Any) -> Any:
+    """polars keeps a Categorical's levels in order of appearance, so they are sorted as text. An Enum's stay."""
+    converted = value.to_pandas()
+    if str(getattr(value, "dtype", "")).startswith("Categorical"):
+        return converted.astype(object)
+    schema = getattr(value, "schema", None)
+    kinds = schema.items() if isinstance(schema, Mapping) else ()
+    unordered = [name for name, kind in kinds if str(kind).startswith("Categorical")]
+    return converted.astype(dict.fromkeys(unordered, object)) if unordered else converted
 
 
 def as_table(data: Any, argument: str = "data") -> Table:

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 from patsy import desc
@@ -97,7 +96,7 @@ class Terms:
     intercept: bool
     offsets: tuple[str, ...]
 
-    @cached_property
+    @property
     def term_labels(self) -> list[str]:
         return [":".join(term) for term in self.terms]
 

@@ -48,7 +48,7 @@ class Memory:
             self.states[self.key] = learn()
         return self.states[self.key]
 
-    def rows(self, x: np.ndarray) -> np.ndarray:
+    def rows(self, x: Any) -> Any:
         self.states[LEARNED] = {*self.states.get(LEARNED, ()), self.key}
         return x if self.training is None or len(x) != len(self.training) else x[self.training]
 
@@ -170,10 +170,10 @@ def _knots(memory: Memory, x: np.ndarray, df: Any, knots: Any, boundary: Any, fi
         if len(within):
             inner[inner == low] += (within[0] - low) / 8
             inner[inner == high] -= (high - within[-1]) / 8
-    if not ((inner >= low) & (inner <= high)).all():
+    if max((inner < low).sum(), (inner > high).sum()) >= order or not np.isfinite(inner).all():
         raise DataError(f"the knots must lie between the boundary knots, {low:g} and {high:g}")
     check_cells(len(x), len(inner) + order)
-    return np.concatenate([[low] * order, inner, [high] * order])
+    return np.sort(np.concatenate([[low] * order, inner, [high] * order]))
 
 
 def _spline_basis(knots: np.ndarray, degree: int) -> Any:
@@ -210,7 +210,7 @@ def ns(
 ) -> Matrix:
     values, whole = numbers(vector(x)), int(scalar(intercept, "intercept"))
     sequence = memory.recall(lambda: _knots(memory, values, df, knots, Boundary_knots, 1 + whole, 4))
-    spline, ends = _spline_basis(sequence, 3), sequence[[0, -1]]
+    spline, ends = _spline_basis(sequence, 3), sequence[[3, -4]]
     inside = np.clip(values, *ends)
     basis, beyond = spline(inside), np.flatnonzero(values != inside)
     basis[beyond] += (values - inside)[beyond, None] * spline(inside[beyond], nu=1)
@@ -235,7 +235,7 @@ def cut(
     closed_end = bool(scalar(include_lowest, "include.lowest"))
     if closed_end:
         codes[values == edges[0 if closed_right else -1]] = 0 if closed_right else len(edges) - 2
-    if memory.training is not None and len(numbers(vector(breaks))) == 1:
+    if memory.training is not None:
         # Breaks learned in a fold must still cover the rows held out of it.
         codes = np.clip(codes, 0, len(edges) - 2)
     codes[(codes >= len(edges) - 1) | np.isnan(values)] = -1

@@ -1,5 +1,6 @@
 """The values that formulas compute with: float vectors, matrices and factors, converted from Python's."""
 
+import datetime
 import re
 from dataclasses import dataclass, replace
 from numbers import Real
@@ -10,6 +11,7 @@ import pandas as pd
 
 from rstep.data.factors import Factor, as_factor, level_label
 from rstep.errors import DataError, FormulaError
+from rstep.formula.source import owned
 
 # For what a formula computes. A design matrix, which is never held whole, may be larger.
 MAX_CELLS = 200_000_000
@@ -19,6 +21,7 @@ LOGICAL_LEVELS = ("FALSE", "TRUE")
 NUMBER = re.compile(r"\s*[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?\s*")
 NUMBER_WITH_COMMA = re.compile(r"\s*[-+]?[\d.]*\d,\d[\d,.]*\s*")
 NUMBER_WITH_UNIT = re.compile(r"\s*[-+(]?\s?[$€£¥]?\s?-?\d[\d,.\s']*[%$€£¥)]?\s*")
+ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 MISSING_MARKER = re.compile(r"[\W_]*(n/?a|nan|null|none|nil|missing|n\.[ad]\.)?[\W_]*", re.IGNORECASE)
 
 
@@ -61,6 +64,8 @@ def from_python(value: Any) -> Any:
     """Data as a Variable, which may share memory with `value`. Frames, functions and the like pass through."""
     if isinstance(value, pd.Series | pd.Index | pd.api.extensions.ExtensionArray):
         return _vector(value)
+    if isinstance(value, datetime.date):
+        return _vector(pd.DatetimeIndex([value]))
     if isinstance(value, Real | str | np.generic):
         return _vector(np.array([value]))
     if isinstance(value, list | tuple | range):
@@ -70,7 +75,7 @@ def from_python(value: Any) -> Any:
     if isinstance(value, pd.DataFrame) or not hasattr(value, "__array__") or isinstance(value, type):
         return value
     if hasattr(value, "to_pandas") and not isinstance(value, np.ndarray):
-        return from_python(value.to_pandas())
+        return from_python(owned(value))
     if np.ma.isMaskedArray(value):
         value = np.where(np.ma.getmaskarray(value), np.array(None), value.data)
     array = np.asarray(value)
@@ -92,8 +97,9 @@ def _vector(values: Any) -> Vector:
     if isinstance(values.dtype, pd.CategoricalDtype):
         return as_factor(values)
     if kind in "mM":
-        times = pd.Index(values)
-        since = times if kind == "m" else times - pd.Timestamp(0, tz=times.tz)
+        plain = values.to_numpy() if isinstance(values.dtype, pd.ArrowDtype) else values
+        times = pd.TimedeltaIndex(plain) if kind == "m" else pd.DatetimeIndex(plain).tz_localize(None)
+        since = times if kind == "m" else times - pd.Timestamp(0)
         return (since / pd.Timedelta(days=1)).to_numpy(float, na_value=np.nan)
     if kind in "cV":
         raise DataError(f"values of type {values.dtype} cannot be used in a model")
@@ -115,6 +121,12 @@ def _vector(values: Any) -> Vector:
 def _logical(values: Any) -> Factor:
     missing = np.asarray(pd.isna(values))
     return logical(np.where(missing, False, values) if missing.any() else np.asarray(values), missing)
+
+
+def python_column(column: Any) -> pd.Series:
+    """A copy of a column for Python code. Integers become floats, whose powers cannot overflow."""
+    series = pd.Series(column, copy=True).reset_index(drop=True)
+    return pd.Series(_vector(series)) if series.dtype.kind in "iuf" else series
 
 
 def to_python(value: Any) -> Any:
@@ -208,6 +220,19 @@ def is_spoiled_numbers(value: Variable) -> bool:
         others = [level for level in others if level not in numeric]
     # "1", "2", "3+" are categories; many different numbers beside a few words are measurements.
     return len(numeric) >= max(6, 4 * len(others))
+
+
+def as_days(value: Any) -> np.ndarray:
+    """R's `as.Date` for text in ISO form; other values are days already."""
+    value = vector(value)
+    if not isinstance(value, Factor):
+        return value
+    days = numbers(_vector(pd.to_datetime(list(value.levels), format="ISO8601")))
+    return np.append(days, np.nan)[value.codes]
+
+
+def is_date_text(value: Any) -> bool:
+    return isinstance(value, Factor) and value.kind == "text" and all(map(ISO_DATE.match, value.levels))
 
 
 def missing_rows(value: Variable) -> np.ndarray:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy import special
 
 from rstep.arguments import choose, number
@@ -76,6 +77,22 @@ def check_same_rows(fits: Sequence[Fit], same_order: bool) -> None:
             sizes = f"model 1 has {len(first.frame):,} and model {position} has {len(fit.frame):,}"
             remedy = "; missing values differ between them, so fit both on na_omit(data)" * bool(omitted)
             raise ModelError(f"the models are fitted on different rows: {sizes}{remedy}")
+        ours, theirs = first.frame.rows.index, fit.frame.rows.index
+        # Labels that merely count the rows, as after reset_index, say nothing about which rows these are.
+        counted = any(
+            each.equals(pd.RangeIndex(start, len(ours) + start))
+            for each in (ours, theirs)
+            for start in (0, 1)
+        )
+        one_frame = first.frame.rows.labels.equals(fit.frame.rows.labels)
+        if (
+            (one_frame or not counted)
+            and not ours.equals(theirs)
+            and len(lacking := ours[~ours.isin(theirs)])
+        ):
+            raise ModelError(
+                f"the models are fitted on different rows: model {position} lacks row {lacking[0]}"
+            )
         if not agree(first.y.to_numpy(), fit.y.to_numpy()):
             if fit.terms.response == first.terms.response:
                 raise ModelError(

@@ -21,6 +21,7 @@ from rstep.inference.anova import (
 )
 from rstep.models.generalized import GeneralizedFit
 from rstep.numerics.irls import Iterate, irls, score_statistic
+from rstep.progress import progress
 
 TITLE = "Analysis of Deviance Table\n\n"
 
@@ -41,7 +42,13 @@ def _anova(
         ]
         # A larger model's fit is a valid start for a smaller one only sometimes, so each starts cold, as in R.
         eta = object.iterate.eta if object.call.get("start") is not None else None
-        iterates = [*(irls(object.problem, design, eta) for design in designs[:-1]), object.iterate]
+        iterates = []
+        with progress("anova", len(designs)) as report:
+            for design in designs:
+                iterates.append(
+                    object.iterate if design is designs[-1] else irls(object.problem, design, eta)
+                )
+                report(len(iterates))
         largest = object
     if not all(iterate.converged for iterate in iterates):
         warn("some of these models did not converge, so their deviances are too large")

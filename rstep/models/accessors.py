@@ -111,8 +111,13 @@ def model_frame(formula: Any, data: Any = None, subset: Any = None, na_action: A
     >>> model_frame("log(Ozone) ~ Wind", dataset("airquality")).shape
     (116, 2)
     """
-    if isinstance(formula, Fit) and data is None and subset is None and na_action is None:
-        return formula.model
+    if isinstance(formula, Fit):
+        changes = {name: value for name, value in locals().items() if name != "formula" and value is not None}
+        return (
+            updated_call(formula.call, formula.frame, None, changes).build_frame().to_pandas()
+            if changes
+            else formula.model
+        )
     return record_call("model.frame", **locals()).build_frame().to_pandas()
 
 

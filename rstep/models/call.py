@@ -1,5 +1,6 @@
 """The call that made a model: what `Call:` prints, and what `update` runs again."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from numbers import Real
@@ -155,6 +156,8 @@ def updated_call(call: Call, frame: ModelFrame, formula: Any, changes: dict[str,
     if formula is not None:
         change = read_formula(formula)
         retyped.update(names_in(change.node))
+        called = set(re.findall(r"([\w.]+)\(", str(change)))
+        kept = {name: value for name, value in kept.items() if not _is_redefined(name, called)}
         columns = None if call.source.data is None else lambda: list(call.source.columns)
         call = call.with_formula(
             read_terms(frame.terms.formula.updated(change), columns).simplified().formula
@@ -168,6 +171,10 @@ def updated_call(call: Call, frame: ModelFrame, formula: Any, changes: dict[str,
     call = replace(call, source=replace(call.source, variables=kept))
     warn_if_workspace_differs(call.source)
     return call
+
+
+def _is_redefined(key: str, called: set[str]) -> bool:
+    return key.endswith("()") and key[:-2] in called and callable(Workspace().get(key[:-2]))
 
 
 def check_own_data(source: Source, data: Any) -> None:

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import statsmodels.api as sm
 
+from rstep.errors import ModelError
 from rstep.models.generalized import GeneralizedFit
 from rstep.models.linear import LikelihoodFit
 from rstep.models.statsmodels_import import FAMILY_CLASSES, LINK_CLASSES
@@ -12,6 +13,8 @@ from rstep.models.statsmodels_import import FAMILY_CLASSES, LINK_CLASSES
 
 def export(fit: LikelihoodFit) -> Any:
     """Aliased columns and rows of weight zero are left out, since statsmodels would count them."""
+    if not fit.rank:
+        raise ModelError("statsmodels cannot hold a model without coefficients")
     weights = fit.weight_array
     used = np.ones(len(fit.frame), dtype=bool) if weights is None else weights > 0
     x, y = fit.x.iloc[used, fit.solution.kept], fit.y[used].rename(fit.terms.response)

@@ -6,6 +6,9 @@ from typing import Any
 import numpy as np
 
 from rstep.errors import ModelError
+from rstep.formula.deparse import one_line
+from rstep.formula.syntax import Chain
+from rstep.formula.terms import read_formula
 from rstep.models.families import FAMILIES, Family
 from rstep.models.generalized import GeneralizedFit, glm
 from rstep.models.linear import LikelihoodFit, lm
@@ -61,6 +64,16 @@ def _family(results: Any) -> Family:
     return FAMILIES[name] if FAMILIES[name].link == link else FAMILIES[name](link=link)
 
 
+def _has_edited_column(fit: LikelihoodFit, model: Any) -> bool:
+    """A rescaled column leaves the fitted values as they were."""
+    columns = {name: value for name, value in fit.frame.variables.items() if name in fit.frame.source.columns}
+    return any(
+        isinstance(columns.get(name), np.ndarray)
+        and not np.allclose(fit.frame.numeric(name), model.exog[:, j], atol=0)
+        for j, name in enumerate(model.exog_names)
+    )
+
+
 def from_statsmodels(results: Any) -> LikelihoodFit:
     """Refits the formula on the same rows, weights and offset, with R's coding and names."""
     model = results.model
@@ -75,6 +88,12 @@ def from_statsmodels(results: Any) -> LikelihoodFit:
         raise _refusal("constraints (fit_constrained)")
     if results.cov_type != "nonrobust":
         raise _refusal(f"a robust covariance (cov_type={results.cov_type!r})")
+    if model.endog is None:
+        raise ModelError("this statsmodels fit has had its data removed")
+    text, sides = model.formula, read_formula(model.formula).response
+    if isinstance(sides, Chain) and sides.operators == ["+"]:
+        # patsy's `successes + failures` is two columns.
+        text = f"cbind({', '.join(map(one_line, sides.operands))}) ~{text.partition('~')[2]}"
     dropped = list(getattr(model.data, "missing_row_idx", ()))
     used = np.delete(np.arange(len(model.endog) + len(dropped)), dropped)
 
@@ -88,9 +107,9 @@ def from_statsmodels(results: Any) -> LikelihoodFit:
     arguments = {"data": model.data.frame, "weights": weights, "offset": on_all_rows(sum(shifts), 0)}
     fit: LikelihoodFit
     if kind in ("OLS", "WLS"):
-        fit, theirs = lm(model.formula, **arguments), results.fittedvalues
+        fit, theirs = lm(text, **arguments), results.fittedvalues
     else:
-        fit, theirs = glm(model.formula, _family(results), **arguments), results.predict()
+        fit, theirs = glm(text, _family(results), **arguments), results.predict()
     ours, theirs = fit.fitted_array, np.asarray(theirs)
     if (
         isinstance(fit, GeneralizedFit)
@@ -101,7 +120,8 @@ def from_statsmodels(results: Any) -> LikelihoodFit:
         raise _refusal(
             "a categorical response, of which it models the level that R counts as failure; code it 0 and 1"
         )
-    if ours.shape != theirs.shape or not np.allclose(ours, theirs, rtol=1e-3, atol=1e-3 * np.std(theirs)):
+    agrees = ours.shape == theirs.shape and np.allclose(ours, theirs, rtol=1e-3, atol=1e-3 * np.std(theirs))
+    if not agrees or _has_edited_column(fit, model):
         raise ModelError(
             "refitting this statsmodels model gives other fitted values: it had not converged, its data have "
             "changed since, or its formula means something else in R's dialect"

@@ -117,6 +117,8 @@ def _for_rows(frame: ModelFrame, values: Any, name: str) -> np.ndarray:
     rows = frame.rows
     if isinstance(values, pd.Series) and values.index.is_unique and rows.index.isin(values.index).all():
         return values.loc[rows.index].to_numpy()
+    if isinstance(values, list | tuple) and any(np.ndim(each) for each in values[:1]):
+        raise ArgumentError(f"{name} takes one value for each row, not lists of rows")
     array = np.asarray(values)
     if array.shape == (len(frame),):
         return array

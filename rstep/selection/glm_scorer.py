@@ -36,6 +36,7 @@ class GeneralizedScorer:
         self.starts: dict[frozenset[int], np.ndarray] = {}
         # Where the user had to supply a start, a cold one may be invalid.
         self.first_eta = fit.iterate.eta if same_rows and fit.call.get("start") is not None else None
+        self.warned_of_f_test = False
         self.current: Iterate
 
     def part(self, columns: Columns) -> SomeColumns:
@@ -80,6 +81,8 @@ class GeneralizedScorer:
         deviance[0] = self.current.deviance
         for i in np.flatnonzero(np.isnan(deviance)):
             deviance[i] = self._cold_deviance(sets[i])
+        if self.family.has_dispersion:
+            deviance[round.rank >= self.count] = 0.0
         return round
 
     def _cold_deviance(self, columns: Columns) -> float:
@@ -115,7 +118,8 @@ class GeneralizedScorer:
 
     def test(self, round: Round, test: str, scale: float) -> dict[str, list[Cell]]:
         if test == "F":
-            if not self.family.has_dispersion:
+            if not self.family.has_dispersion and not self.warned_of_f_test:
+                self.warned_of_f_test = True
                 warn(f"the F test assumes the quasi{self.family.family} family")
             return f_tests(round, self.count)
         plain = self._dispersion(scale) == 1

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from rstep.errors import ModelError, RStepWarning
+from rstep.errors import ModelError, RStepWarning, warn
 from rstep.formula.design import Design
 from rstep.formula.frame import ModelFrame
 from rstep.formula.syntax import is_call
@@ -41,6 +41,11 @@ def has_fixed_span(frame: ModelFrame) -> bool:
     return True
 
 
+def quietly() -> warnings.catch_warnings:
+    """What a fold's fit would warn of, the full fit has warned of already."""
+    return warnings.catch_warnings(action="ignore", category=RStepWarning)
+
+
 def training_frames(fit: Fit, splits: Splits) -> Iterator[tuple[np.ndarray, ModelFrame]]:
     """Each split's mask of held-out rows, and the frame in which they have weight zero."""
     response = fit.terms.response or ""
@@ -49,19 +54,26 @@ def training_frames(fit: Fit, splits: Splits) -> Iterator[tuple[np.ndarray, Mode
     with progress("cross-validation", len(splits)) as report:
         for done, held_out in enumerate(splits.masks(len(fit.frame)), start=1):
             refuse_missing_levels(fit.frame, held_out)
-            yield held_out, fit.frame.holding_out(held_out)
+            with quietly():
+                frame = fit.frame.holding_out(held_out)
+            yield held_out, frame
             report(done)
 
 
 def fold_fits(fit: Fit, splits: Splits, select: Selector | None = None) -> Iterator[tuple[np.ndarray, Fit]]:
     """Each split's mask of held-out rows, and the model fitted, and perhaps selected, on the others."""
+    unconverged = 0
     for held_out, frame in training_frames(fit, splits):
-        # What a fold's fit would warn of, the full fit has warned of already.
-        with warnings.catch_warnings(action="ignore", category=RStepWarning):
-            trained = type(fit).from_frame(fit.call, frame)
+        with quietly():
+            trained = type(fit).from_frame(
+                fit.call, frame if select is None else frame.without_responses(held_out)
+            )
             trained = trained if select is None else select(trained)
         _check_fold(fit, trained, held_out)
+        unconverged += not getattr(trained, "converged", True)
         yield held_out, trained
+    if unconverged:
+        warn(f"{unconverged} of {len(splits)} training fits did not converge, so this score is unreliable")
 
 
 def _check_fold(fit: Fit, trained: Fit, held_out: np.ndarray) -> None:
@@ -73,9 +85,6 @@ def _check_fold(fit: Fit, trained: Fit, held_out: np.ndarray) -> None:
         raise ModelError(
             "the selection's scope has missing values in rows that the fit uses; fit on na_omit(data)"
         )
-    if not getattr(trained, "converged", True):
-        row = fit.frame.rows.index[held_out.argmax()]
-        raise ModelError(f"the fit without the fold of row {row} did not converge, so it cannot be scored")
     if (
         isinstance(trained, LikelihoodFit)
         and (stuck := inestimable(trained, trained.design) & held_out).any()
@@ -127,17 +136,19 @@ def deleted_residuals(fit: LinearFit, batch: np.ndarray) -> np.ndarray:
         return residuals / (1 - leverages)
     basis = fit.design.times(fit.solution.root) * roots[:, None]
     stride = max(1, BATCH_CELLS // (size * max(1, fit.rank)))
-    for start in range(0, len(batch), stride):
-        sets, errors = batch[start : start + stride], residuals[start : start + stride, :, None]
-        rows = basis[sets]
-        # The block shares its nonzero eigenvalues with the product in the other order, which may be smaller.
-        thin = rows if size > fit.rank else rows.swapaxes(1, 2)
-        shares, axes = np.linalg.eigh(thin.swapaxes(1, 2) @ thin)
-        spans = rows @ axes if size > fit.rank else axes * np.sqrt(np.maximum(shares, 0))[:, None]
-        if shares.max(initial=0) > LEVERAGE_ONE:
-            stuck = shares[:, -1].argmax()
-            _refuse(fit, sets[stuck], int(np.abs(spans[stuck, :, -1]).argmax()))
-        errors += spans @ (spans.swapaxes(1, 2) @ errors / (1 - shares)[..., None])
+    with progress("cross-validation", len(batch)) as report:
+        for start in range(0, len(batch), stride):
+            sets, errors = batch[start : start + stride], residuals[start : start + stride, :, None]
+            rows = basis[sets]
+            # The block shares its nonzero eigenvalues with the product in the other order, which may be smaller.
+            thin = rows if size > fit.rank else rows.swapaxes(1, 2)
+            shares, axes = np.linalg.eigh(thin.swapaxes(1, 2) @ thin)
+            spans = rows @ axes if size > fit.rank else axes * np.sqrt(np.maximum(shares, 0))[:, None]
+            if shares.max(initial=0) > LEVERAGE_ONE:
+                stuck = shares[:, -1].argmax()
+                _refuse(fit, sets[stuck], int(np.abs(spans[stuck, :, -1]).argmax()))
+            errors += spans @ (spans.swapaxes(1, 2) @ errors / (1 - shares)[..., None])
+            report(start + len(sets))
     return residuals
 
 

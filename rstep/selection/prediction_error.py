@@ -11,6 +11,7 @@ from rstep.formula.rows import WEIGHTS
 from rstep.models.linear import factor_design
 from rstep.numerics.least_squares import Solution, column_norms, eliminate
 from rstep.numerics.updates import Neighbourhood
+from rstep.progress import progress
 from rstep.selection.folds import make_splits, refuse_missing_levels, unpredictable_row
 from rstep.selection.lm_scorer import LinearScorer
 from rstep.selection.scope import Columns
@@ -71,4 +72,12 @@ def fold_errors(
             total += misses @ misses
         return total / scorer.count
 
-    return lambda round: np.array(list(map(error, round.column_sets(), round.rank)))
+    def values(round: Round) -> np.ndarray:
+        errors = np.empty(len(round.rank))
+        with progress("cross-validation", len(errors)) as report:
+            for row, columns in enumerate(round.column_sets()):
+                errors[row] = error(columns, round.rank[row])
+                report(row + 1)
+        return errors
+
+    return values

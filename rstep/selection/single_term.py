@@ -114,7 +114,7 @@ def drop1(
         )
     if message := recoding_message(candidates, model, [t for t in named if t in free], []):
         warn(message)
-    labels = [fit.terms.term_labels[t] for t in named]
+    labels = [":".join(fit.terms.terms[t]) for t in named]
     return _report("deletions", fit, labels, _table(fit, scorer, round, scale, test, k), scale)
 
 

@@ -98,6 +98,12 @@ def _step(
 
 
 def _check_start(fit: LikelihoodFit, scorer: Scorer, scale: float) -> None:
+    has_dispersion = not isinstance(fit, GeneralizedFit) or fit.family.has_dispersion
+    if has_dispersion and not scale and fit.rank >= scorer.count:
+        raise ModelError(
+            f"the model has as many coefficients as rows ({scorer.count}), so it fits exactly and has no AIC; "
+            'start from a smaller model, with direction="forward"'
+        )
     if isinstance(fit, GeneralizedFit):
         if fit.family.is_quasi:
             raise ModelError(
@@ -113,11 +119,6 @@ def _check_start(fit: LikelihoodFit, scorer: Scorer, scale: float) -> None:
             )
     if not isinstance(fit, LinearFit):
         return
-    if not scale and fit.rank >= scorer.count:
-        raise ModelError(
-            f"the model has as many coefficients as rows ({scorer.count}), so it fits exactly and has no AIC; "
-            'start from a smaller model, with direction="forward"'
-        )
     if fit.is_perfect:
         warn("the fit is essentially perfect, so selection would compare rounding noise")
     warn_of_zero_weights(fit)

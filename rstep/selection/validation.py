@@ -118,6 +118,9 @@ def _row_losses(
         raise ArgumentError(
             "cost(y, predicted) must return one loss for each row, as lambda y, p: abs(y - p) does"
         )
+    if np.isnan(losses).any():
+        row = np.isnan(losses).argmax()
+        raise DataError(f"the cost is NaN where y is {y[row]:g} and its prediction is {predictions[row]:g}")
     return losses if weights is None else losses * weights
 
 
@@ -134,6 +137,8 @@ def losses_by_row(fit: Fit, splits: Splits, predictions: np.ndarray, cost: Cost 
 
 def _test_set_losses(fit: Fit, data: Any, cost: Cost | None, given: pd.Series | None = None) -> pd.Series:
     frame, missing = new_frame(fit.frame, data, with_response=True, extras=fit.frame.extras)
+    if not len(frame):
+        raise DataError("the hold-out set has no rows")
     if missing.any():
         raise DataError(
             f"row {frame.rows.index[missing.argmax()]} of the hold-out set has missing values; use na_omit()"
@@ -147,9 +152,18 @@ def _test_set_losses(fit: Fit, data: Any, cost: Cost | None, given: pd.Series | 
     return pd.Series(_row_losses(frame.response, predictions, frame.weights, cost), frame.rows.index)
 
 
-def _selector(select: Any, settings: dict[str, Any]) -> Selector | None:
+def _check_cost(cost: Any) -> None:
+    if cost is not None and not callable(cost):
+        raise ArgumentError(
+            f"cost is a function of y and its predictions, such as lambda y, p: abs(y - p), not {cost!r}"
+        )
+
+
+def _selector(select: Any, settings: dict[str, Any], seed: int | None) -> Selector | None:
     if select is step or select == "step":
         settings.setdefault("trace", 0)
+        if str(settings.get("criterion")).upper() == "CV":
+            settings["seed"] = seed
         return lambda fit: step(fit, **settings)
     if settings:
         raise ArgumentError(
@@ -219,7 +233,8 @@ def cv(
     >>> cv([small, large]).table["CV"].round(4).to_dict()
     {'small': 0.2047, 'large': 0.0725}
     """
-    selector, splitting = _selector(select, settings), (K, repeats, m, folds, holdout, seed)
+    _check_cost(cost)
+    selector, splitting = _selector(select, settings, seed), (K, repeats, m, folds, holdout, seed)
     fits, names = _candidates(object, selector)
     descriptions = ["selection from " * (selector is not None) + str(fit.terms.formula) for fit in fits]
     chosen = None
@@ -295,9 +310,15 @@ def cv_glm(
     labels = stream(seed).indices(K * math.ceil(count / K), count) % K
     splits = Splits("", [np.flatnonzero(labels == fold)[None] for fold in np.unique(labels)])
     y = fit.y.to_numpy()
-    mean_cost = cost or (lambda observed, predicted: np.mean((observed - predicted) ** 2))
-    estimate, adjustment = 0.0, float(mean_cost(y.copy(), fit.fitted_array.copy()))
+    _check_cost(cost)
+
+    def mean_cost(observed: np.ndarray, predicted: np.ndarray) -> float:
+        return float(
+            np.mean((observed - predicted) ** 2 if cost is None else cost(observed.copy(), predicted.copy()))
+        )
+
+    estimate, adjustment = 0.0, mean_cost(y, fit.fitted_array)
     for held_out, trained in fold_fits(fit, splits):
         estimate += held_out.mean() * mean_cost(y[held_out], trained.fitted_array[held_out])
-        adjustment -= held_out.mean() * mean_cost(y.copy(), trained.fitted_array)
+        adjustment -= held_out.mean() * mean_cost(y, trained.fitted_array)
     return GlmValidation(K, np.array([estimate, estimate + adjustment]))

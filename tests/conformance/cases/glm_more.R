@@ -80,3 +80,7 @@ cv.glm(infert, fit, cost, K = 10)$delta
 cv.glm(infert, fit, K = 7)$delta
 fit <- glm(mpg ~ ns(hp, 3), data = mtcars)
 cv.glm(mtcars, fit, K = 7)$delta
+## folds whose rows do not reach a knot, or are separated [rtol 1e-5]
+cv.glm(mtcars, glm(mpg ~ ns(wt, knots = c(1.6, 3)), data = mtcars))$delta
+cv.glm(mtcars, glm(am ~ wt + hp, binomial, mtcars))$delta
+coef(lm(mpg ~ bs(wt, knots = c(1, 3)), data = mtcars))
