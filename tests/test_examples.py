@@ -44,8 +44,8 @@ def test_page(page, tmp_path, monkeypatch):
         if kind == "python":
             exec(compile(block, str(page), "exec"), namespace)
         else:
-            session = re.sub(r"^$(?=\n)", "<BLANKLINE>", block, flags=re.M)
-            run_doctest(doctest.DocTestParser().get_doctest(session, {}, page.name, str(page), 0))
+            example = re.sub(r"^$(?=\n)", "<BLANKLINE>", block, flags=re.M)
+            run_doctest(doctest.DocTestParser().get_doctest(example, {}, page.name, str(page), 0))
     for link in re.findall(r"\]\((?!http)([^)#]+)", text):
         assert (page.parent / link).exists(), link
 

@@ -53,6 +53,7 @@ MISUSE = (
     AttributeError,
     NotImplementedError,
     MemoryError,
+    AssertionError,
 )
 # These name levels after values, so they need to know integers and dates from other numbers.
 NAMING = ("factor", "as.factor", "ordered", "as.ordered", "as.character", "C", "relevel")

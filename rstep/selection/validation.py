@@ -256,7 +256,7 @@ def cv(
             losses_by_row(object.fit, splits, each, cost) for each in subset_predictions(object, splits).T
         ]
         fits, names, descriptions = fits[: len(columns)], names[: len(columns)], descriptions[: len(columns)]
-        method = f"{splits.name}, with the best subset of each size found anew in each fold"
+        method = f"{splits.name}, searching each fold anew"
     else:
         splits, counter = make_splits(fits[0].frame, *splitting), selector and TermCounter(selector)
         columns = [
