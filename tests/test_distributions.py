@@ -38,3 +38,10 @@ def test_bad_arguments():
         pt(1, "3")
     with pytest.raises(ArgumentError, match="log_p"):
         qt(-1000, 3, log_p=True)
+
+
+def test_chi_squared_without_degrees_of_freedom_is_zero():
+    from rstep import qchisq
+
+    assert qchisq([0, 0.5, 1], 0).tolist() == [0, 0, np.inf]
+    assert qchisq([0, 0.5, 1], 0, lower_tail=False).tolist() == [np.inf, 0, 0]

@@ -57,11 +57,12 @@ def test_cor_takes_any_kind_of_numbers_and_leaves_them_alone():
 
 
 @pytest.mark.parametrize("function", [cor, corHuber, tmspe])
-def test_rows_are_paired_by_position_with_a_warning_if_labels_disagree(function):
+def test_rows_are_paired_by_position_unless_labels_disagree(function):
     mtcars = dataset("mtcars")
     mpg, weights = mtcars["mpg"], mtcars["wt"].sort_values()
-    with pytest.warns(RStepWarning, match="by position"):
-        assert function(mpg, weights) == function(mpg.to_numpy(), weights.to_numpy())
+    with pytest.raises(DataError, match="by position"):
+        function(mpg, weights)
+    assert function(mpg, weights.to_numpy()) == function(mpg.to_numpy(), weights.to_numpy())
 
 
 def test_tmspe_drops_only_the_largest_errors():

@@ -158,7 +158,8 @@ def test_every_score_equals_separate_lmrob_fits(formula):
 
 
 def test_subsets_keep_margins_and_move_a_factor_whole():
-    out = robust_cv("breaks ~ wool * tension", dataset("warpbreaks"), seed=1)
+    with pytest.warns(RStepWarning, match="no term is selected"):
+        out = robust_cv("breaks ~ wool * tension", dataset("warpbreaks"), seed=1)
     assert set(out.table["terms"]) == {"wool", "tension", "wool + tension", "wool + tension + wool:tension"}
 
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from rstep.arguments import abbreviable
 from rstep.data.frames import factor
 from rstep.errors import ArgumentError, DataError, did_you_mean, warn
 
@@ -17,6 +18,7 @@ SHIPPED_FROM = {"surgical": None, "cement": "MASS"}
 COMPANIONS = {"car": "carData", "mosaic": "mosaicData"}
 
 
+@abbreviable
 def dataset(name: str, package: str | None = None) -> Any:
     """A fresh copy of a data set, with R's row names and level order. The counterpart of R's `data`.
 

@@ -91,6 +91,7 @@ def levels(x: Any) -> list[str] | None:
     return _labels(x.dtype.categories) if _is_factor(x) else None
 
 
+@abbreviable
 def relevel(x: Any, ref: Any) -> Any:
     """R's `relevel`: the factor with `ref` as its baseline. A number is a position, counted from 1.
 
@@ -147,3 +148,7 @@ def na_fail(object: Any) -> Any:
         label = missing.index[row] if isinstance(object, pd.DataFrame | pd.Series) else row + 1
         raise DataError(f"there are missing values, the first in {place}row {label}")
     return object
+
+
+def row_labels(value: Any) -> pd.Index | None:
+    return value.index if isinstance(value, pd.Series | pd.DataFrame) else None

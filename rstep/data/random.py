@@ -177,6 +177,7 @@ def _spread(draw: Callable[[int], np.ndarray], n: int, start: np.ndarray, scale:
     return values
 
 
+@abbreviable
 def runif(n: Any, min: Any = 0, max: Any = 1) -> np.ndarray:
     """Uniform random numbers, the same as R's `runif` gives.
 
@@ -203,6 +204,7 @@ def rnorm(n: Any, mean: Any = 0, sd: Any = 1) -> np.ndarray:
     return _spread(_GLOBAL.normal, n, _parameter("mean", mean, n), _parameter("sd", sd, n, 0))
 
 
+@abbreviable
 def rexp(n: Any, rate: Any = 1) -> np.ndarray:
     """Exponential random numbers, the same as R's `rexp` gives.
 
@@ -220,6 +222,7 @@ def rexp(n: Any, rate: Any = 1) -> np.ndarray:
     return _GLOBAL.fill(draws.exponential, np.empty(n), thresholds) * (1 / rates)
 
 
+@abbreviable
 def rbinom(n: Any, size: Any, prob: Any) -> np.ndarray:
     """Binomial random numbers, the same as R's `rbinom` gives.
 

@@ -16,6 +16,7 @@ from rstep.generics import plot
 from rstep.models.accessors import require, update
 from rstep.models.linear import LinearFit, lm
 from rstep.models.ridge import grid_of
+from rstep.models.settings import abbreviable_beside
 from rstep.numerics.interpolation import resampled
 
 SPLINE_POINTS = 100
@@ -96,6 +97,7 @@ def profile(fit: LinearFit, powers: np.ndarray) -> np.ndarray:
     return -fit.nobs / 2 * np.log(rss)
 
 
+@abbreviable_beside("x", "y")
 def boxcox(
     object: Any,
     lambda_: Any = None,

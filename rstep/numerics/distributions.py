@@ -105,6 +105,12 @@ def _chisq_log_density(x: Array, df: Array) -> Array:
     return _at_edges(values - LOG_ROOT_TWO_PI, x, df, math.log(0.5))
 
 
+def _chisq_quantile(lower: bool, p: Array, df: Array) -> Array:
+    values = 2 * (special.gammaincinv if lower else special.gammainccinv)(df / 2, p)
+    # Without degrees of freedom, all the mass is at 0.
+    return _patched(values, (df == 0) & (p >= 0) & (p <= 1), lambda p: np.where(p == lower, np.inf, 0.0), p)
+
+
 def _chisq_log_small(lower: bool, x: Array, df: Array) -> Array:
     """The log of a tail where it underflows (DLMF 8.9.1 and 8.9.2)."""
     a, z = df / 2, x / 2
@@ -229,7 +235,7 @@ CHISQ = Family(
     "ncx2",
     _chisq_log_density,
     lambda lower, x, df: (special.chdtr if lower else special.chdtrc)(df, np.maximum(x, 0)),
-    lambda lower, p, df: 2 * (special.gammaincinv if lower else special.gammainccinv)(df / 2, p),
+    _chisq_quantile,
     _chisq_log_small,
 )
 F = Family("ncf", _f_log_density, _f_tail, _f_quantile, _f_log_small)
@@ -239,6 +245,7 @@ def _positive(sd: Array) -> Array:
     return np.where(sd < 0, np.nan, sd)
 
 
+@abbreviable
 def dnorm(x: Any, mean: Any = 0, sd: Any = 1, log: bool = False) -> Any:
     """R's `dnorm`: the normal density.
 
@@ -287,6 +294,7 @@ def qnorm(p: Any, mean: Any = 0, sd: Any = 1, lower_tail: bool = True, log_p: bo
     return _apply(quantile, p=p, mean=mean, sd=sd)
 
 
+@abbreviable
 def dt(x: Any, df: Any, ncp: Any = None, log: bool = False) -> Any:
     """R's `dt`: the t density.
 
@@ -319,6 +327,7 @@ def qt(p: Any, df: Any, ncp: Any = None, lower_tail: bool = True, log_p: bool = 
     return T.q(p, ncp, lower_tail, log_p, df=df)
 
 
+@abbreviable
 def df(x: Any, df1: Any, df2: Any, ncp: Any = None, log: bool = False) -> Any:
     """R's `df`: the F density.
 
@@ -351,6 +360,7 @@ def qf(p: Any, df1: Any, df2: Any, ncp: Any = None, lower_tail: bool = True, log
     return F.q(p, ncp, lower_tail, log_p, df1=df1, df2=df2)
 
 
+@abbreviable
 def dchisq(x: Any, df: Any, ncp: Any = None, log: bool = False) -> Any:
     """R's `dchisq`: the chi-squared density.
 

@@ -5,8 +5,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from rstep.arguments import number, whole_number
+from rstep.arguments import abbreviable, number, whole_number
+from rstep.data.alignment import refuse_reordered
 from rstep.data.factors import level_label
+from rstep.data.frames import row_labels
 from rstep.errors import ArgumentError
 from rstep.plots import curves
 from rstep.plots.device import current_axes
@@ -28,6 +30,7 @@ POSITIONS: dict[int | None, tuple[tuple[int, int], str, str]] = {
 }
 
 
+@abbreviable
 def text(
     x: Any,
     y: Any,
@@ -45,6 +48,7 @@ def text(
     >>> [each.get_text() for each in text([1, 2], [3, 4], ["a", "b"], pos=3).texts]
     ['a', 'b']
     """
+    refuse_reordered("y", y, row_labels(x), "x")
     across, up = (each.values for each in same_length([column(x, "x"), column(y, "y")]))
     count = whole_number("the number of labels", len(across), 0, MAX_TEXTS)
     if pos not in POSITIONS:
@@ -67,6 +71,7 @@ def text(
     return ax
 
 
+@abbreviable
 def title(main: Any = None, *, xlab: Any = None, ylab: Any = None, ax: Any = None) -> "Axes":
     """R's `title`: sets the plot's title or axis labels.
 
@@ -82,6 +87,7 @@ def title(main: Any = None, *, xlab: Any = None, ylab: Any = None, ax: Any = Non
     return ax
 
 
+@abbreviable
 def lowess(x: Any, y: Any = None, f: float = 2 / 3, iter: int = 3) -> pd.DataFrame:
     """R's `lowess`: the columns x, sorted, and y, smoothed over the share `f` of the points. Give it to `lines`.
 

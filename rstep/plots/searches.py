@@ -15,7 +15,7 @@ from rstep.plots.device import next_axes, one_or_all, panels
 from rstep.plots.marks import GUIDE, add_legend, draw, frame, name_ticks
 from rstep.plots.style import Labels, Style, colours, parameters
 from rstep.selection.subsets.leaps import Leaps
-from rstep.selection.subsets.search_result import BestSubsets, best_row
+from rstep.selection.subsets.search_result import BestSubsets, best_row, merit_of
 from rstep.selection.subsets.search_summary import SubsetsSummary
 from rstep.selection.subsets.subset_table import SubsetTable
 from rstep.selection.validation import CrossValidation
@@ -89,7 +89,7 @@ def plot_subsets(
     """leaps' table of models: a row for each, the best on top, shaded where it holds the column."""
     scale = choose("scale", scale, list(SCALES))
     values = x.criteria()[SCALES[scale]]
-    merit = _merit(scale, values)
+    merit = merit_of(scale, values)
     best_row(merit, scale)
     names = x.xnames if labels is None else list(labels)
     if len(names) != len(x.xnames):
@@ -107,11 +107,6 @@ def plot_subsets(
     name_ticks(ax.xaxis, np.arange(len(names)) + 1, names, rotation=90)
     _name_axis(ax.yaxis, [f"{signif(v, 2) if np.isfinite(v) else v:g}" for v in values[rows]])
     return ax
-
-
-def _merit(name: str, values: np.ndarray) -> np.ndarray:
-    """The values, signed so that the least is the best."""
-    return -values if name.lower() in ("r2", "rsq", "adjr2") else values
 
 
 @plot.register(SubsetTable)
@@ -134,8 +129,8 @@ def plot_criteria(x: Any, criterion: Any = None, *, ax: Any = None, **given: Any
     ]
     if not names:
         raise ArgumentError("criterion names nothing to plot")
-    if "PRESS" in names and x.nbest:
-        raise ModelError("with nbest, models are kept for their SSE, so the best PRESS may not be among them")
+    for name in names if isinstance(x, SubsetTable) else ():
+        x.check_comparable(name)
     axes = panels(len(names), ax)
     for name, each in zip(names, axes, strict=True):
         _against_size(each, sizes, columns[name], name, given)
@@ -148,13 +143,13 @@ def _against_size(
     from matplotlib.ticker import MaxNLocator
 
     style, labels = parameters(given, xlab="Number of coefficients, p", ylab=name)
-    merit, is_cp = _merit(name, values), name.lower() == "cp"
+    merit, is_cp = merit_of(name, values), name.lower() == "cp"
     best = [best_row(merit, name)]
     frame(ax, sizes, np.append(values, [sizes.min()] * is_cp), labels)
     ax.xaxis.set_major_locator(MaxNLocator(integer=True))
     least = np.full(sizes.max() + 1, np.nan)
     np.fmin.at(least, sizes, merit)
-    draw(ax, np.arange(len(least)), _merit(name, least), replace(style, col="gray50"), "l")
+    draw(ax, np.arange(len(least)), merit_of(name, least), replace(style, col="gray50"), "l")
     draw(ax, sizes, values, style)
     draw(ax, sizes[best], values[best], BEST)
     if is_cp:

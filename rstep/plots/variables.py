@@ -7,7 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from rstep.data.alignment import refuse_reordered
 from rstep.data.factors import Factor
+from rstep.data.frames import row_labels
 from rstep.errors import ArgumentError, DataError
 from rstep.formula.evaluate import Evaluator
 from rstep.formula.source import Workspace, as_table
@@ -137,6 +139,7 @@ def coordinates(x: Any, y: Any, data: Any, subset: Any, style: Style) -> tuple[l
     elif data is not None or subset is not None:
         raise ArgumentError('data= and subset= go with a formula, as in plot("y ~ x", data=d)')
     elif y is not None:
+        refuse_reordered("y", y, row_labels(x), "x")
         names = written_names("plot", x=x, y=y)
         others = same_length([column(x, "x", names["x"]), column(y, "y", names["y"])])
     else:

@@ -9,6 +9,7 @@ import pandas as pd
 from scipy import special
 
 from rstep.arguments import abbreviable, choose, whole_number
+from rstep.data.alignment import refuse_reordered
 from rstep.data.random import stream
 from rstep.display.numbers import format_numbers
 from rstep.display.report import Report
@@ -92,6 +93,8 @@ def _normal_tails(basis: np.ndarray, statistic: float) -> tuple[float, float]:
 def _order(fit: LinearFit, order_by: Any, data: Any) -> np.ndarray:
     if isinstance(order_by, str | Formula):
         return side_design(fit, order_by, data).matrix()[:, -1]
+    for labels in (fit.frame.rows.labels, fit.frame.rows.index):
+        refuse_reordered("order_by", order_by, labels)
     values = sample_of("order_by", order_by)
     values = values[rows_among(fit, "order_by", len(values))]
     if np.isnan(values).any():

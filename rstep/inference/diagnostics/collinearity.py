@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rstep.arguments import choose
+from rstep.arguments import abbreviable, choose
 from rstep.display.report import Report
 from rstep.display.tables import aligned, matrix_text
 from rstep.errors import ModelError, warn
@@ -50,6 +50,7 @@ def _by_predictor(fit: LikelihoodFit) -> tuple[dict[str, list[int]], dict[str, l
     return groups, partners
 
 
+@abbreviable
 def vif(mod: Any, type: str = "terms") -> pd.Series | pd.DataFrame:
     """car's `vif`: variance inflation factors; a table of generalized ones if a term has several columns.
 
@@ -110,6 +111,7 @@ def _fraction(value: float) -> str:
     return str(fraction) if fraction or not value else f"{value:.3g}"
 
 
+@abbreviable
 def alias(object: Any) -> Aliases:
     """R's `alias`: each aliased column of a fit as a combination of the others.
 

@@ -14,7 +14,7 @@ from rstep.display.numbers import Cell, number_label
 from rstep.display.report import AnovaTable
 from rstep.errors import ArgumentError, ModelError, did_you_mean
 from rstep.inference.diagnostics.collinearity import refuse_aliased
-from rstep.inference.diagnostics.sandwich import either, given_covariance, hccm
+from rstep.inference.diagnostics.sandwich import given_covariance, hccm
 from rstep.models.accessors import require
 from rstep.models.linear import LikelihoodFit, LinearFit
 from rstep.numerics.least_squares import TOLERANCE, column_norms
@@ -22,17 +22,35 @@ from rstep.numerics.least_squares import TOLERANCE, column_norms
 NUMBER = r"(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 
 
+def _as_spelled(text: str, start: int, alike: list[str]) -> str:
+    """Of names that differ only by spaces, the one that stands at character `start` of `text`."""
+    if len(alike) == 1 or text in alike:
+        return alike[0] if len(alike) == 1 else text
+    spelled = [name for name in alike if text.startswith(name, start)]
+    if len(spelled) != 1:
+        raise ArgumentError(
+            f"the hypothesis {text!r} could mean {' or '.join(map(repr, spelled or alike))}, which differ only "
+            "by spaces; rename the levels, or give the hypothesis as a matrix"
+        )
+    return spelled[0]
+
+
 def read_restrictions(texts: Sequence[str], names: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
     """Equations such as "a = 2*b + 1" as a matrix over `names`, and the right-hand sides."""
     # Names can hold any operator, so they are matched as they stand, the longest first.
-    places = {"".join(name.split()): j for j, name in enumerate(names)}
-    known = "|".join(map(re.escape, sorted(places, key=len, reverse=True)))
+    places = {name: j for j, name in enumerate(names)}
+    unspaced: dict[str, list[str]] = {}
+    for name in names:
+        unspaced.setdefault("".join(name.split()), []).append(name)
+    known = "|".join(map(re.escape, sorted(unspaced, key=len, reverse=True)))
     summand = re.compile(rf"([-+]*)(?:(?:({NUMBER})\*?)??({known})|({NUMBER}))(?=[-+=]|$)")
     rows = np.zeros((len(texts), len(names) + 1))
     for row, text in zip(rows, texts, strict=True):
         rest, side = "".join(text.split()), 1
+        starts = [i for i, mark in enumerate(text) if not mark.isspace()]
         while match := summand.match(rest):
             signs, factor, name, constant = match.groups()
+            name = name and _as_spelled(text, starts[match.start(3) - len(rest)], unspaced[name])
             row[places[name] if name else -1] += (
                 side * (-1) ** signs.count("-") * float(factor or constant or 1)
             )
@@ -115,8 +133,6 @@ def linearHypothesis(
     vcov_: Any = None,
     white_adjust: bool | str = False,
     singular_ok: bool = False,
-    *,
-    vcov: Any = None,
 ) -> HypothesisTable:
     """car's `linearHypothesis`: the joint test of equations such as "x = 2*z", or of a matrix and its `rhs`.
 
@@ -142,7 +158,7 @@ def linearHypothesis(
     upper = np.linalg.qr(spread, mode="r")
     if count > fit.rank or (np.abs(np.diag(upper)) <= 1e-10 * column_norms(spread)).any():
         raise ArgumentError("an equation of the hypothesis has no coefficient, or follows from the others")
-    covariance = chosen_covariance(fit, either("vcov", vcov_, vcov), white_adjust)
+    covariance = chosen_covariance(fit, vcov_, white_adjust)
     columns: dict[str, list[Cell]] = {"Res.Df": [fit.df_residual + count, fit.df_residual]}
     if covariance is None:
         squares = np.sum(solve_triangular(upper, gaps, trans="T") ** 2)

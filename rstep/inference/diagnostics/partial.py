@@ -16,7 +16,6 @@ from rstep.generics import vcov as usual_covariance
 from rstep.inference.anova import response_text
 from rstep.inference.diagnostics.collinearity import refuse_aliased
 from rstep.inference.diagnostics.hypotheses import chosen_covariance, whitened
-from rstep.inference.diagnostics.sandwich import either
 from rstep.models.accessors import require
 from rstep.models.generalized import GeneralizedFit
 from rstep.models.linear import LikelihoodFit, LinearFit, tolerance_of
@@ -150,8 +149,6 @@ def Anova(
     white_adjust: bool | str = False,
     vcov_: Any = None,
     singular_ok: bool | None = None,
-    test: str | None = None,
-    vcov: Any = None,
 ) -> AnovaTable:
     """car's `Anova`: type II tests each term after all that do not contain it, type III after all others.
 
@@ -170,9 +167,9 @@ def Anova(
     )
     is_linear, covariance = (
         isinstance(fit, LinearFit),
-        chosen_covariance(fit, either("vcov", vcov_, vcov), white_adjust),
+        chosen_covariance(fit, vcov_, white_adjust),
     )
-    test = _test_of(fit, either("test_statistic", test_statistic, test), covariance is not None)
+    test = _test_of(fit, test_statistic, covariance is not None)
     if error is not None and (test != "F" or covariance is not None):
         raise ArgumentError("error applies only to F tests on sums of squares or deviances")
     if error_estimate is not None and (is_linear or test != "F"):

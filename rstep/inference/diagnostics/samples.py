@@ -8,7 +8,9 @@ import numpy as np
 from scipy import special
 
 from rstep.arguments import abbreviable, choose, number, probability
+from rstep.data.alignment import refuse_reordered
 from rstep.data.factors import Factor
+from rstep.data.frames import row_labels
 from rstep.errors import ArgumentError, DataError, FormulaError, warn
 from rstep.formula.frame import ModelFrame
 from rstep.formula.operators import categories
@@ -16,6 +18,7 @@ from rstep.formula.spelling import Arguments
 from rstep.formula.terms import Formula
 from rstep.inference.diagnostics.htest import SIDES, HypothesisTest, NamedNumber, sample_of, sided
 from rstep.models.call import record_call
+from rstep.numerics.robust.correlation import pearson
 
 MOST_SHAPIRO_VALUES = 5000
 # Rank correlations have exact p-values by default below these sizes.
@@ -32,6 +35,7 @@ def _pairs(x: Any, y: Any) -> tuple[np.ndarray, np.ndarray]:
     first, second = sample_of("x", x), sample_of("y", y)
     if len(first) != len(second):
         raise DataError(f"lengths differ: x has {len(first):,} values, but y has {len(second):,}")
+    refuse_reordered("y", y, row_labels(x), "x")
     missing = np.isnan(first) | np.isnan(second)
     return (first[~missing], second[~missing]) if missing.any() else (first, second)
 
@@ -178,8 +182,7 @@ def t_test(
 
 def _correlation(x: np.ndarray, y: np.ndarray) -> tuple[float, float]:
     """Pearson's r, and its t statistic."""
-    x, y = x - x.mean(), y - y.mean()
-    r = min(1.0, max(-1.0, float(x @ y / math.sqrt(x @ x) / math.sqrt(y @ y))))
+    r = float(pearson([x, y], 1)[0, 0])
     return r, r * math.sqrt((len(x) - 2) / (1 - r * r)) if abs(r) < 1 else r * math.inf
 
 

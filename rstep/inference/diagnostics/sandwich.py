@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rstep.arguments import choose, number
+from rstep.arguments import abbreviable, choose, number
 from rstep.display.numbers import nan_as_na
 from rstep.display.options import report_digits
 from rstep.display.report import AnovaTable
@@ -17,6 +17,7 @@ from rstep.inference.coefficients import CoefficientTable, labelled_square, wald
 from rstep.inference.influence import Influence
 from rstep.models.accessors import require
 from rstep.models.linear import LikelihoodFit, LinearFit
+from rstep.models.settings import abbreviable_beside
 
 TYPES = ("HC3", "const", "HC", "HC0", "HC1", "HC2", "HC4", "HC4m", "HC5")
 
@@ -50,6 +51,7 @@ def _sandwich(found: Influence, kind: str) -> pd.DataFrame:
     return labelled_square(fit, root @ meat @ root.T, complete=False)
 
 
+@abbreviable
 def vcovHC(x: Any, type: str = "HC3") -> pd.DataFrame:
     """sandwich's `vcovHC`: a heteroskedasticity-consistent covariance of the coefficients.
 
@@ -69,6 +71,7 @@ def vcovHC(x: Any, type: str = "HC3") -> pd.DataFrame:
     return _sandwich(found, kind)
 
 
+@abbreviable
 def hccm(model: Any, type: str = "hc3") -> pd.DataFrame:
     """car's `hccm`: the covariance of `vcovHC`, with `type` from "hc0" to "hc4".
 
@@ -78,13 +81,6 @@ def hccm(model: Any, type: str = "hc3") -> pd.DataFrame:
     """
     found = Influence("hccm", require("hccm", model, LinearFit))
     return _sandwich(found, choose("type", type, ["hc3", "hc0", "hc1", "hc2", "hc4"]).upper())
-
-
-def either(name: str, value: Any, short_value: Any) -> Any:
-    """An argument that R code writes in full or by the start of its name."""
-    if value is not None and short_value is not None:
-        raise ArgumentError(f"{name} is given twice")
-    return short_value if value is None else value
 
 
 def given_covariance(fit: LikelihoodFit, given: Any, **settings: Any) -> np.ndarray:
@@ -120,9 +116,8 @@ class CoefficientTests(AnovaTable):
         return f"{self.heading}\n{coefficient_text(self._rows, self._columns, report_digits(2))}\n"
 
 
-def coeftest(
-    x: Any, vcov_: Any = None, df: float | None = None, *, vcov: Any = None, **settings: Any
-) -> CoefficientTests:
+@abbreviable_beside()
+def coeftest(x: Any, vcov_: Any = None, df: float | None = None, **settings: Any) -> CoefficientTests:
     """lmtest's `coeftest`: the coefficients' tests under the covariance `vcov`, a matrix or a function.
 
     Further arguments go to that function. `df=np.inf`, the default for a glm, gives z tests.
@@ -132,7 +127,7 @@ def coeftest(
     >>> tests["Std. Error"].round(3).tolist()
     [5.656, 0.407]
     """
-    fit, given = require("coeftest", x, LikelihoodFit), either("vcov", vcov_, vcov)
+    fit, given = require("coeftest", x, LikelihoodFit), vcov_
     variances = given_covariance(fit, given, **settings).diagonal()
     if (variances < 0).any():
         raise ArgumentError("vcov has a negative variance")
@@ -157,6 +152,7 @@ def _coef(object: CoefficientTests) -> pd.Series:
     return object["Estimate"].rename(None)
 
 
+@abbreviable_beside()
 def coefci(
     x: Any, parm: Any = None, level: float = 0.95, vcov_: Any = None, df: float | None = None, **settings: Any
 ) -> pd.DataFrame:

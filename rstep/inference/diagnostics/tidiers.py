@@ -2,7 +2,6 @@
 
 import math
 import re
-from functools import singledispatch
 from typing import Any
 
 import numpy as np
@@ -15,7 +14,7 @@ from rstep.errors import ArgumentError, DataError, ModelError
 from rstep.formula.newdata import new_frame
 from rstep.formula.source import as_table
 from rstep.formula.syntax import names_in
-from rstep.generics import confint, predict, refuse, summary
+from rstep.generics import confint, generic, predict, refuse, summary
 from rstep.inference.diagnostics.aov_fit import AovFit, summary_aov
 from rstep.inference.diagnostics.autocorrelation import LagTests
 from rstep.inference.diagnostics.htest import HypothesisTest
@@ -31,6 +30,7 @@ from rstep.models.fit import Fit
 from rstep.models.generalized import GeneralizedFit
 from rstep.models.linear import LikelihoodFit, LinearFit
 from rstep.models.ridge import RidgeFit
+from rstep.models.robust.resistant import ResistantFit
 
 COEFFICIENT_COLUMNS = ("estimate", "std.error", "statistic", "p.value")
 ANOVA_COLUMNS = {
@@ -52,7 +52,7 @@ def _frame(columns: dict[str, Any]) -> pd.DataFrame:
     return pd.DataFrame(columns, pd.RangeIndex(1, count + 1))
 
 
-@singledispatch
+@generic
 def tidy(x: Any, *args: Any, **kwargs: Any) -> pd.DataFrame:
     """broom's `tidy`: a row for each coefficient, term or comparison of a fit, a table or a test.
 
@@ -90,6 +90,12 @@ def _tidy_fit(x: Fit, conf_int: bool = False, conf_level: float = 0.95, exponent
     else:
         values = report.coefficients.reindex(names).to_numpy().T
     return _coefficients(x, names, values, conf_int, conf_level, exponentiate)
+
+
+@tidy.register
+def _tidy_resistant(x: ResistantFit) -> Any:
+    """The estimates alone: such a fit has no standard errors."""
+    return _frame({"term": list(x.design.names), "estimate": x.estimates})
 
 
 @tidy.register
@@ -147,7 +153,7 @@ def _tidy_ridge(x: RidgeFit) -> Any:
     return _frame(columns | {"scale": np.tile(x.scales, count)})
 
 
-@singledispatch
+@generic
 def glance(x: Any) -> pd.DataFrame:
     """broom's `glance`: one row of statistics on a whole fit or test.
 

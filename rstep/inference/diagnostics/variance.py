@@ -20,7 +20,7 @@ from rstep.formula.syntax import names_in
 from rstep.formula.terms import Formula, read_formula
 from rstep.inference.diagnostics.htest import HypothesisTest, NamedNumber
 from rstep.models.accessors import require
-from rstep.models.call import Call
+from rstep.models.call import Call, check_own_data
 from rstep.models.linear import LinearFit, lm
 from rstep.numerics.least_squares import Solution, solve, triangle
 from rstep.numerics.slabs import SomeColumns
@@ -165,7 +165,8 @@ class VarianceTest(Report):
         return f"Non-constant Variance Score Test \nVariance formula: {self.formula} \n{result}"
 
 
-def ncvTest(model: Any, var_formula: Any = None) -> VarianceTest:
+@abbreviable
+def ncvTest(model: Any, var_formula: Any = None, data: Any = None) -> VarianceTest:
     """car's `ncvTest`: the score test that the variance does not change with the fitted values or `var_formula`.
 
     >>> from rstep import *
@@ -176,6 +177,8 @@ def ncvTest(model: Any, var_formula: Any = None) -> VarianceTest:
     """
     fit = fit_with_residuals("ncvTest", require("ncvTest", model, LinearFit))
     if var_formula is None:
+        if data is not None:
+            check_own_data(fit.frame.source, data)
         squares, used = _relative_squares(fit)
         columns = np.array([np.ones(len(squares)), fit.fitted_array, squares]).T
         solution, text = (
@@ -184,7 +187,7 @@ def ncvTest(model: Any, var_formula: Any = None) -> VarianceTest:
         )
     else:
         solution, text = (
-            _regression(fit, side_design(fit, var_formula)),
+            _regression(fit, side_design(fit, var_formula, data)),
             one_line(read_formula(var_formula).right),
         )
     if fit.nobs < len(fit.frame):

@@ -7,10 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rstep.arguments import choose, number, probability
+from rstep.arguments import abbreviable, choose, number, probability
+from rstep.data.alignment import refuse_reordered
+from rstep.data.frames import row_labels
 from rstep.errors import ArgumentError, DataError, warn
 from rstep.numerics.robust import correlation
-from rstep.numerics.robust.location import MAD_TO_SD, median, standardize, trimmed_mean
+from rstep.numerics.robust.location import MAD_TO_SD, median, median_deviation, standardize, trimmed_mean
 
 USES = ("everything", "all.obs", "complete.obs", "na.or.complete", "pairwise.complete.obs")
 NUMBERS = ("integer", "floating", "mixed-integer-float", "boolean", "decimal", "empty")
@@ -66,16 +68,6 @@ def _same_length(columns: list[np.ndarray], first: str, second: str) -> None:
         raise DataError(f"{first} has {len(columns[0])} rows and {second} has {len(columns[-1])}")
 
 
-def _warn_if_reordered(first: Any, second: Any) -> None:
-    """pandas would pair rows by label here; R, and so rstep, pairs them by position."""
-    if isinstance(first, pd.Series | pd.DataFrame) and isinstance(second, pd.Series | pd.DataFrame):
-        ours, theirs = first.index, second.index
-        if not ours.equals(theirs) and ours.is_unique and ours.isin(theirs).all():
-            warn(
-                "the two arguments have the same row labels in different orders; rows are paired by position"
-            )
-
-
 def _vectors(**arguments: Any) -> np.ndarray:
     """Two finite vectors of one length, as (2, n)."""
     columns = []
@@ -90,7 +82,8 @@ def _vectors(**arguments: Any) -> np.ndarray:
             )
         columns += table.columns
     _same_length(columns, *arguments)
-    _warn_if_reordered(*arguments.values())
+    first, second = arguments
+    refuse_reordered(second, arguments[second], row_labels(arguments[first]), first)
     return np.array(columns)
 
 
@@ -104,6 +97,7 @@ def _warn_of_constants(names: list[str], columns: Any) -> None:
         warn(f"the standard deviation is zero in {', '.join(constant)}, so the correlation is NaN")
 
 
+@abbreviable
 def cor(x: Any, y: Any = None, use: str = "everything", method: str = "pearson") -> Any:
     """R's `cor`: the correlation of two vectors, or the matrix for the columns of frames or arrays.
 
@@ -130,7 +124,7 @@ def cor(x: Any, y: Any = None, use: str = "everything", method: str = "pearson")
         (left.columns, left.names) if y is None else (left.columns + right.columns, left.names + right.names)
     )
     _same_length(columns, "x", "y")
-    _warn_if_reordered(x, y)
+    refuse_reordered("y", y, row_labels(x), "x")
     if method in ("winsorized", "adjusted"):
         for name, column in zip(names, columns, strict=True):
             if np.isinf(column).any():
@@ -175,6 +169,7 @@ def _correlate(
     return matrix
 
 
+@abbreviable
 def corHuber(
     x: Any,
     y: Any,
@@ -203,7 +198,7 @@ def corHuber(
     values = given = _vectors(x=x, y=y)
     if not standardized and (centerFun or scaleFun):
         centres = [centerFun(v) if centerFun else median(v) for v in given]
-        scales = [scaleFun(v) if scaleFun else MAD_TO_SD * median(np.abs(v - median(v))) for v in given]
+        scales = [scaleFun(v) if scaleFun else MAD_TO_SD * median_deviation(v) for v in given]
         values = np.array(
             [
                 (v - c) / number("the scale", float(s), 1e-300)
@@ -220,6 +215,7 @@ def corHuber(
     return float(correlation.winsorized_standardized(values, 1, how)[0, 0])
 
 
+@abbreviable
 def tmspe(y: Any, yHat: Any, trim: float = 0.10) -> float:
     """The trimmed mean squared prediction error: the largest floor(trim × n) squared errors are left out.
 

@@ -6,7 +6,7 @@ from typing import Any, cast
 import numpy as np
 import pandas as pd
 
-from rstep.arguments import choose
+from rstep.arguments import choose, with_full_names
 from rstep.display.numbers import format_general, format_number, format_numbers, nan_as_na, rounded, signif
 from rstep.display.options import report_digits, settings
 from rstep.display.statistics import coefficient_text
@@ -14,10 +14,10 @@ from rstep.display.tables import matrix_text, vector_text
 from rstep.errors import warn
 from rstep.generics import confint, predict, summary, vcov
 from rstep.inference.coefficients import wald_intervals
-from rstep.inference.prediction import target_rows
+from rstep.inference.prediction import predict_lm, target_rows
 from rstep.inference.summary import FitSummary, quartiles
 from rstep.models.fit import missingness_text
-from rstep.models.linear import LikelihoodFit, LinearFit
+from rstep.models.linear import LikelihoodFit
 from rstep.models.robust.fit import CovarianceRoot, ReweightedFit, RobustFit, regression_arrays
 from rstep.models.robust.m import MFit
 from rstep.models.robust.mm import MMFit
@@ -260,12 +260,13 @@ def _warn_if_aliased(fit: RobustFit, newdata: Any) -> None:
 
 
 @predict.register
-def _predict(object: ReweightedFit, newdata: Any = None, *args: Any, **kwargs: Any) -> Any:
-    _warn_if_aliased(object, newdata)
-    if isinstance(object, MFit) and len(args) < 2 and "scale" not in kwargs:
+def _predict(object: ReweightedFit, *args: Any, **named: Any) -> Any:
+    named = with_full_names("predict()", predict_lm, named)
+    _warn_if_aliased(object, args[0] if args else named.get("newdata"))
+    if isinstance(object, MFit) and len(args) < 3:
         # As in MASS, the intervals of an rlm fit use the normal distribution.
-        kwargs["scale"] = object.scale
-    return predict.dispatch(LinearFit)(object, newdata, *args, **kwargs)
+        named.setdefault("scale", object.scale)
+    return predict_lm(object, *args, **named)
 
 
 @predict.register

@@ -33,7 +33,7 @@ def regression_arrays(design: Design, weighted: bool = True) -> Regression:
     """With `weighted` false, rows are not scaled and none is left out."""
     frame = design.frame
     x = design.matrix().T
-    y = np.array(frame.response) if frame.offset is None else frame.response - frame.offset
+    y = np.array(frame.target)
     used = np.ones(len(y), dtype=bool)
     if weighted and frame.weights is not None:
         used = frame.weights > 0

@@ -8,27 +8,31 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import pandas as pd
 
-from rstep.arguments import choose, number, whole_number
+from rstep.arguments import abbreviable, choose, number, whole_number
 from rstep.display.numbers import format_number, format_numbers, nan_as_na, signif
 from rstep.display.tables import vector_text
-from rstep.errors import ArgumentError, warn
+from rstep.errors import ArgumentError, DataError, warn
 from rstep.formula.design import build_design
 from rstep.formula.frame import ModelFrame
 from rstep.models.call import Call, record_call
 from rstep.models.fit import Fit, missingness_text
 from rstep.models.linear import factor_design
 from rstep.models.robust.fit import CovarianceRoot, Regression, ReweightedFit, fittable, in_order_given
+from rstep.models.settings import abbreviable_beside
 from rstep.numerics.least_squares import solve
 from rstep.numerics.robust.m_estimation import Iteration, Psi, huber_deviation, m_regression
 from rstep.numerics.robust.mm import Search, closeness, mm_regression
-from rstep.numerics.robust.resistant import resistant_regression
-from rstep.numerics.robust.tuning import DEFAULT_SEED, Tuning, independent_basis
+from rstep.numerics.robust.resistant import coverage, resistant_regression
+from rstep.numerics.robust.tuning import DEFAULT_SEED, Tuning, damping, independent_basis
 
 PSI_CONSTANTS = ("k", "a", "b", "c")
 SETTINGS = ("init", "psi", "scale_est", "k2", "maxit", "acc", "test_vec", *PSI_CONSTANTS)
 S_CONSTANT = 1.548
+# The damping of a row that lies thousands of MADs out.
+SWAMPING = 1e-6
 
 
+@abbreviable
 def psi_huber(u: Any, k: float = 1.345, deriv: int = 0) -> np.ndarray:
     """MASS's `psi.huber`: the weight psi(u) / u, or with `deriv=1` the derivative of psi.
 
@@ -40,6 +44,7 @@ def psi_huber(u: Any, k: float = 1.345, deriv: int = 0) -> np.ndarray:
     return 1.0 * (size <= k) if deriv else k / np.maximum(size, k)
 
 
+@abbreviable
 def psi_hampel(u: Any, a: float = 2, b: float = 4, c: float = 8, deriv: int = 0) -> np.ndarray:
     """MASS's `psi.hampel`: psi rises to `a`, is flat to `b` and falls to 0 at `c`.
 
@@ -55,6 +60,7 @@ def psi_hampel(u: Any, a: float = 2, b: float = 4, c: float = 8, deriv: int = 0)
     return a / np.maximum(size, a) * np.clip((c - size) / (c - b), 0, 1)
 
 
+@abbreviable
 def psi_bisquare(u: Any, c: float = 4.685, deriv: int = 0) -> np.ndarray:
     """MASS's `psi.bisquare`: Tukey's biweight, which is 0 beyond `c`.
 
@@ -69,7 +75,7 @@ def psi_bisquare(u: Any, c: float = 4.685, deriv: int = 0) -> np.ndarray:
 PSI_FUNCTIONS: dict[str, Psi] = {"huber": psi_huber, "hampel": psi_hampel, "bisquare": psi_bisquare}
 
 
-def _psi_of(call: Call, default: Psi) -> Psi:
+def _psi_of(call: Call, default: Psi) -> partial[np.ndarray]:
     psi = call.get("psi", default)
     if not callable(psi):
         psi = PSI_FUNCTIONS[choose("psi", str(psi).removeprefix("psi").lstrip("._"), list(PSI_FUNCTIONS))]
@@ -87,12 +93,24 @@ def _start(init: Any, arrays: Regression, least_squares: np.ndarray, intercept: 
         if choose("init", init, ["ls", "lts"]) == "ls":
             return np.nan_to_num(least_squares)
         return resistant_regression(
-            independent_basis(arrays.x), arrays.y, n // 2 + (q + 1) // 2, True, intercept, 500, DEFAULT_SEED
+            independent_basis(arrays.x), arrays.y, coverage("lts", n, q), True, intercept, 500, DEFAULT_SEED
         ).coefficients
     values = init.estimates if isinstance(init, Fit) else pd.to_numeric(np.ravel(init), errors="coerce")
     if values.shape != (q,) or not np.isfinite(values[~np.isnan(least_squares)]).all():
         raise ArgumentError(f"init must be 'ls', 'lts', a fit, or {q} coefficients")
     return np.where(np.isnan(least_squares), 0.0, values)
+
+
+def _refuse_swamping_row(frame: ModelFrame, arrays: Regression, rank: int) -> None:
+    """One wild row can make independent columns look aliased to least squares."""
+    if rank == len(arrays.x):
+        return
+    weights = damping(arrays.x)
+    if weights.min() < SWAMPING * weights.max() and len(independent_basis(arrays.x).z) > rank:
+        raise DataError(
+            f"row {frame.rows.index[arrays.used][weights.argmin()]} is so far out that rlm cannot tell the "
+            "columns apart; if its values stand for missing ones, make them NaN, or else use lmrob"
+        )
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -113,14 +131,17 @@ class MFit(ReweightedFit):
         cases = choose("wt_method", call.get("wt_method", "inv.var"), ["inv.var", "case"]) == "case"
         counts = frame.weights if cases else None
         arrays, least_squares = fittable(design, weighted=not cases), solve(factor_design(design))
+        _refuse_swamping_row(frame, arrays, least_squares.rank)
         if not arrays.used.all():
             warn(
                 "rows of weight zero are left out; R would count them as perfect fits and understate the scale"
             )
         if is_mm:
-            for name in ("init", "psi", "scale_est", "k2"):
+            for name in ("init", "scale_est", "k2"):
                 if call.get(name) is not None or counts is not None:
                     raise ArgumentError(f"method='MM' does not take {'case weights' if cases else name}")
+            if _psi_of(call, psi_bisquare).func is not psi_bisquare:
+                raise ArgumentError("method='MM' does not take psi, other than psi_bisquare")
             first = mm_regression(arrays.x, arrays.y, Tuning(chi=S_CONSTANT, m_steps=0), Search())
             start, scale = first.s_coefficients, first.scale
         else:
@@ -192,6 +213,7 @@ class MFit(ReweightedFit):
         return "\n".join([*lines, f"Scale estimate: {format_number(signif(self.scale, 3))} "])
 
 
+@abbreviable_beside(*SETTINGS)
 def rlm(
     formula: Any,
     data: Any = None,

@@ -13,8 +13,10 @@ from rstep.display.numbers import number_label
 from rstep.errors import ArgumentError, ModelError, warn
 from rstep.formula.design import build_design
 from rstep.formula.frame import ModelFrame
+from rstep.generics import vcov
 from rstep.models.call import Call, record_call
 from rstep.models.robust.fit import CovarianceRoot, Regression, ReweightedFit, fittable, in_order_given
+from rstep.models.settings import abbreviable_beside
 from rstep.numerics.robust.mm import MMEstimate, Search, mm_covariance, mm_regression, robustness_weights
 from rstep.numerics.robust.tuning import CONVERGED, DEFAULT_SEED, EXACT, UNCONVERGED, Tuning
 
@@ -51,6 +53,7 @@ class Control:
         return f"lmrob.control({', '.join(settings)})"
 
 
+@abbreviable_beside(*SETTINGS, "psi")
 def lmrob_control(**settings: Any) -> Control:
     """robustbase's `lmrob.control`, for the bisquare MM-estimator.
 
@@ -142,6 +145,10 @@ class MMFit(ReweightedFit):
         return self.frame.rows.labelled(self.robustness, padded=False)
 
     @property
+    def cov(self) -> pd.DataFrame:
+        return vcov(self, complete=False)
+
+    @property
     def outlier_limit(self) -> float:
         return 0.1 / self.nobs
 
@@ -215,6 +222,7 @@ def _covariance_root(arrays: Regression, found: MMEstimate) -> np.ndarray:
     return found.back.T @ vectors * np.sqrt(np.maximum(values, 0)) / found.scale
 
 
+@abbreviable_beside(*SETTINGS, "psi")
 def lmrob(
     formula: Any,
     data: Any = None,

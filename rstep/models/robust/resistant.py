@@ -14,7 +14,8 @@ from rstep.formula.design import build_design
 from rstep.formula.frame import ModelFrame
 from rstep.models.call import Call, record_call
 from rstep.models.robust.fit import RobustFit, fittable, in_order_given
-from rstep.numerics.robust.resistant import default_samples, resistant_regression, resistant_scales
+from rstep.models.settings import abbreviable_beside
+from rstep.numerics.robust.resistant import coverage, default_samples, resistant_regression, resistant_scales
 from rstep.numerics.robust.tuning import DEFAULT_SEED, independent_basis
 
 SETTINGS = ("quantile", "nsamp", "adjust", "seed")
@@ -56,8 +57,7 @@ class ResistantFit(RobustFit):
         p, n = basis.z.shape
         if method == "lms" and call.get("quantile") is not None:
             raise ArgumentError("least median of squares has no quantile to choose; use lqs(method='lqs')")
-        default = {"lts": n // 2 + (p + 1) // 2, "lqs": (n + p + 1) // 2, "lms": (n + 1) // 2}[method]
-        kept = whole_number("quantile", call.get("quantile", min(default, n - 1)), 1, n - 1)
+        kept = whole_number("quantile", call.get("quantile", min(coverage(method, n, p), n - 1)), 1, n - 1)
         samples, seed = (
             _samples(call.get("nsamp", "best"), n, p),
             whole_number("seed", call.get("seed", DEFAULT_SEED)),
@@ -89,6 +89,7 @@ class ResistantFit(RobustFit):
         return f"Call:\n{self.call!r}\n\nCoefficients:\n{self.coefficients_text()}\n\nScale estimates {scales} \n"
 
 
+@abbreviable_beside(*SETTINGS)
 def lqs(
     formula: Any,
     data: Any = None,
@@ -115,21 +116,23 @@ def lqs(
     return ResistantFit.from_frame(call, call.build_frame())
 
 
-def lmsreg(formula: Any, data: Any = None, **arguments: Any) -> ResistantFit:
+@abbreviable_beside()
+def lmsreg(formula: Any, data: Any = None, *, method: str = "lms", **arguments: Any) -> ResistantFit:
     """MASS's `lmsreg`: least median of squares. It takes the arguments of `lqs`.
 
     >>> from rstep import *
     >>> lmsreg("dist ~ speed", data=dataset("cars")).scale.round(2).tolist()
     [9.27, 9.98]
     """
-    return lqs(formula, data, method="lms", **arguments)
+    return lqs(formula, data, method=choose("method", method, ["lms"]), **arguments)
 
 
-def ltsreg(formula: Any, data: Any = None, **arguments: Any) -> ResistantFit:
+@abbreviable_beside()
+def ltsreg(formula: Any, data: Any = None, *, method: str = "lts", **arguments: Any) -> ResistantFit:
     """MASS's `ltsreg`: least trimmed squares. It takes the arguments of `lqs`.
 
     >>> from rstep import *
     >>> round(ltsreg("mpg ~ wt", data=dataset("mtcars")).crit, 2)
     16.87
     """
-    return lqs(formula, data, method="lts", **arguments)
+    return lqs(formula, data, method=choose("method", method, ["lts"]), **arguments)

@@ -16,6 +16,11 @@ def median(values: np.ndarray) -> np.ndarray:
     return upper if values.shape[-1] % 2 else (parted[..., :half].max(axis=-1) + upper) / 2
 
 
+def median_deviation(values: np.ndarray) -> float:
+    """The MAD of a vector, without the factor MAD_TO_SD."""
+    return float(median(np.abs(values - median(values))))
+
+
 @dataclass(frozen=True)
 class Standardized:
     values: np.ndarray  # (q, n); NaN for a constant column

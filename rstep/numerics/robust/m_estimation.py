@@ -7,11 +7,14 @@ from statistics import NormalDist
 
 import numpy as np
 
+from rstep.numerics.least_squares import solve
 from rstep.numerics.robust.location import MAD_TO_SD, median
 
 # psi(u) gives the weights psi(u) / u; psi(u, deriv=1) the derivative.
 Psi = Callable[..., np.ndarray]
 NORMAL_QUARTILE = 0.6745
+# Normal equations up to this condition keep ten digits of a step.
+WELL_CONDITIONED = 1e6
 
 
 @dataclass(frozen=True)
@@ -54,6 +57,7 @@ def m_regression(
     """Iterate from `beta` on the columns `x` (q, n). root' x is orthonormal; row i counts `counts[i]` times."""
     z, times = root.T @ x, 1.0 if counts is None else counts
     df = (len(y) if counts is None else counts.sum()) - len(z)
+    kept = root.any(axis=1)
     residuals, weights = y - beta @ x, np.ones(len(y))
     # MASS starts from a MAD whose constant is rounded one way with case weights, another without.
     first_mad = _median(np.abs(residuals), counts) * (MAD_TO_SD if counts is None else 1 / NORMAL_QUARTILE)
@@ -72,8 +76,15 @@ def m_regression(
         weights = np.asarray(how.psi(residuals / scale), dtype=float)
         roots = np.sqrt(weights * times)
         scaled = z * roots
-        # In an orthonormal basis, and fitting residuals, the normal equations lose nothing.
-        beta = beta + root @ np.linalg.lstsq(scaled @ scaled.T, scaled @ (roots * residuals), rcond=1e-14)[0]
+        products = scaled @ scaled.T
+        least, most = np.linalg.eigvalsh(products)[[0, -1]]
+        if most < WELL_CONDITIONED * least:
+            beta = beta + root @ np.linalg.solve(products, scaled @ (roots * residuals))
+        else:
+            # The weights reject rows that shaped the basis, so it says little about the others.
+            factor = np.linalg.qr((np.vstack([x[kept], residuals]) * roots).T, mode="r")
+            beta = beta.copy()
+            beta[kept] += np.nan_to_num(solve(np.asarray(factor)).coefficients)
         residuals = y - beta @ x
         change = {"resid": residuals, "coef": beta, "w": weights}[how.watched] - before
         changes.append(math.sqrt(change @ change / (before @ before or 1.0)))

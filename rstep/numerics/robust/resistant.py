@@ -21,6 +21,11 @@ class ResistantEstimate:
     singular: int
 
 
+def coverage(method: str, n: int, p: int) -> int:
+    """How many of n rows the criterion "lts", "lqs" or "lms" covers, with p coefficients."""
+    return {"lts": n // 2 + (p + 1) // 2, "lqs": (n + p + 1) // 2, "lms": (n + 1) // 2}[method]
+
+
 def default_samples(n: int, p: int, all_if_few: bool = True) -> int | None:
     """MASS's number of random sets of rows; None if there are few enough to try all."""
     return None if all_if_few and math.comb(n, p) < 5000 else min(500 * p, 3000)

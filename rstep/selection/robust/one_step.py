@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rstep.arguments import choose, probability
+from rstep.arguments import abbreviable, choose, probability
 from rstep.display.report import AnovaTable
 from rstep.errors import DataError, ModelError, warn
 from rstep.formula.design import Design, build_design
@@ -145,6 +145,7 @@ class Elimination(Selection):
         return "\n".join([*lines, listed(f"Selected at level {self.level:g}", self.selected)])
 
 
+@abbreviable
 def rbe(
     formula: Any,
     data: Any = None,

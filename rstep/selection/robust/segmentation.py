@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rstep.arguments import number, whole_number
+from rstep.arguments import abbreviable, number, whole_number
 from rstep.display.numbers import format_number, format_numbers
 from rstep.display.options import report_digits
 from rstep.display.tables import matrix_text
@@ -92,7 +92,7 @@ class RobustCV(Selection):
     """What `robust_cv` returns.
 
     `selected` has the lowest error, and `selected_1se` the fewest terms within one standard error of it.
-    `null_error` is the error without any term.
+    `null_error` is the error without any term; that model competes too, so either list can be empty.
     """
 
     description = "a robust_cv result"
@@ -121,10 +121,20 @@ class RobustCV(Selection):
             "exact": scores.exact[ranks],
             "unconverged": scores.unconverged[ranks],
         }
-        self.error = float(scores.error[ranks[0]])
-        near = (scores.error[ranks] <= self.error + scores.standard_error[ranks[0]]) & ~failed[ranks]
+        # The empty model has no row in the table, but it competes.
+        best = 0 if level[0] <= level[ranks[0]] else ranks[0]
+        # Where half the response is one value, which fits are exact is chance, and so is a narrow lead.
+        if scores.exact[0] and self.null_error <= scores.error[best] + scores.standard_error[best]:
+            best = 0
+        self.error = float(scores.error[best])
+        reach = self.error + scores.standard_error[best]
+        near = (scores.error[ranks] <= reach) & ~failed[ranks]
         self._rank_1se = int(np.where(near, sizes[ranks], MOST_TERMS + 1).argmin())
-        self.selected, self.selected_1se = self._labels(0), self._labels(self._rank_1se)
+        self.selected = self._labels(0) if best else []
+        self.selected_1se = self._labels(self._rank_1se) if self.null_error > reach else []
+        if not best:
+            better = "one standard error better" if scores.exact[0] else "better"
+            warn(f"no subset predicts {better} than the model without any term, so no term is selected")
         for remark in self._remarks():
             warn(remark)
 
@@ -166,7 +176,8 @@ class RobustCV(Selection):
             *(f"{row}  {text}" for row, text in zip(rows, ["Terms", *terms], strict=True)),
             "",
             f"TMSPE without any term: {format_number(self.null_error, report_digits())}"
-            + ", which no subset beats" * (self.null_error <= self.error),
+            + ", which no subset beats" * (not self.selected)
+            + " by one SE" * (not self.selected and self.null_error > self._columns["tmspe"][0] * (1 + TIED)),
         ]
         return [
             *lines,
@@ -180,6 +191,7 @@ class RobustCV(Selection):
         return "\n".join(["", title, self.candidates.description(), *rest])
 
 
+@abbreviable
 def robust_cv(
     formula: Any,
     data: Any = None,

@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rstep.arguments import choose, whole_number
+from rstep.arguments import abbreviable, choose, whole_number
 from rstep.display.report import Report
 from rstep.display.tables import matrix_text
 from rstep.errors import ArgumentError, DataError, warn
 from rstep.models.robust.fit import regression_arrays
-from rstep.numerics.robust.location import median
+from rstep.numerics.robust.location import median, median_deviation
 from rstep.numerics.robust.mm import Search, mm_until
-from rstep.numerics.robust.resistant import default_samples, resistant_regression
+from rstep.numerics.robust.resistant import coverage, default_samples, resistant_regression
 from rstep.numerics.robust.tuning import DEFAULT_SEED, EXACT, UNCONVERGED, Tuning, independent_basis
 from rstep.progress import run_threads
 from rstep.selection.robust.candidates import Candidates, counted, listed, read_candidates
@@ -41,7 +41,13 @@ def _residuals(
         return fit.residuals, {EXACT: "exact fit", UNCONVERGED: "not converged"}.get(fit.status, "")
     basis, n = independent_basis(x), len(y)
     found = resistant_regression(
-        basis, y, (n + 1) // 2, False, intercept, default_samples(n, len(basis.z)), DEFAULT_SEED
+        basis,
+        y,
+        coverage("lms", n, len(basis.z)),
+        False,
+        intercept,
+        default_samples(n, len(basis.z)),
+        DEFAULT_SEED,
     )
     return y - found.coefficients @ x, "" if found.criterion else "exact fit"
 
@@ -60,7 +66,7 @@ class LearningCurve(Report):
         scope, numbers = candidates.scope, candidates.numbers_of(sequence)
         arrays, frame = regression_arrays(scope.design), candidates.frame
         y = arrays.y
-        mad = median(np.abs(y - median(y)))
+        mad = median_deviation(y)
         if mad == 0:
             raise DataError(
                 f"more than half the values of {frame.terms.response} are equal: "
@@ -117,6 +123,7 @@ class LearningCurve(Report):
         return "\n".join(["", f"Learning curve from {self.method} fits", "", body, "", *self.choice_lines()])
 
 
+@abbreviable
 def learning_curve(
     formula: Any,
     data: Any = None,
@@ -124,6 +131,7 @@ def learning_curve(
     method: str = "MM",
     m: int | None = None,
     *,
+    direction: str | None = None,
     sequence: Sequence[str] | None = None,
     most: int = CURVE_LENGTH,
     subset: Any = None,
@@ -132,8 +140,10 @@ def learning_curve(
 ) -> LearningCurve:
     """Robust R² as terms enter one by one, from "MM" or "LMS" fits, and a short list. R has no counterpart.
 
-    The order is that of `rbe` with `cor`, or of an `rbe` result given as `formula`, or the labels in
-    `sequence`; the first `most` terms are fitted. The curve levels off where no further stretch gains 2.5%
+    The order is that of `rbe` with `cor` and `direction`, or of an `rbe` result given as `formula`, or the
+    labels in `sequence`; the first `most` terms are fitted.
+
+    The curve levels off where no further stretch gains 2.5%
     of its height for each term. The suggested size is two terms more, and at most 12; `m` overrides it.
 
     >>> from rstep import *
@@ -141,14 +151,14 @@ def learning_curve(
     ['X3', 'X2', 'X1']
     """
     if isinstance(formula, Elimination):
-        if any(given is not None for given in (data, cor, sequence, subset, na_action, contrasts)):
+        if any(given is not None for given in (data, cor, direction, sequence, subset, na_action, contrasts)):
             raise ArgumentError("an rbe result brings its own data and sequence")
         return LearningCurve(formula.candidates, formula.sequence, method, m, most)
     candidates = read_candidates("learning_curve", formula, data, subset, na_action, contrasts)
     if sequence is None:
-        sequence = Elimination(candidates, cor or "winsorized", 0.9, "backward").sequence
-    elif cor is not None:
-        raise ArgumentError("give cor or sequence, not both")
+        sequence = Elimination(candidates, cor or "winsorized", 0.9, direction or "backward").sequence
+    elif cor is not None or direction is not None:
+        raise ArgumentError(f"give {'direction' if cor is None else 'cor'} or sequence, not both")
     elif isinstance(sequence, str) or not 0 < len(sequence) == len(set(sequence)):
         raise ArgumentError("sequence must be a list of different term labels")
     return LearningCurve(candidates, list(sequence), method, m, most)

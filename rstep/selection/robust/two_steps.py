@@ -4,7 +4,7 @@ from typing import Any, cast
 
 import pandas as pd
 
-from rstep.arguments import whole_number
+from rstep.arguments import abbreviable, whole_number
 from rstep.models.robust.mm import MMFit
 from rstep.selection.robust.candidates import Selection, listed, read_candidates
 from rstep.selection.robust.one_step import Elimination
@@ -61,6 +61,7 @@ class TwoStep(Selection):
         )
 
 
+@abbreviable
 def two_step(
     formula: Any,
     data: Any = None,

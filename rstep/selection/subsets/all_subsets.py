@@ -12,7 +12,7 @@ from rstep.errors import ArgumentError, ModelError, warn
 from rstep.formula.terms import Formula
 from rstep.inference.likelihood import least_squares_aic
 from rstep.models.generalized import glm
-from rstep.models.linear import LikelihoodFit, lm
+from rstep.models.linear import LikelihoodFit, LinearFit, lm
 from rstep.numerics.blas_threads import one_blas_thread
 from rstep.numerics.subsets.problem import EXACT_FIT, list_models, reduce_problem
 from rstep.progress import progress
@@ -21,7 +21,8 @@ from rstep.selection.lm_scorer import LinearScorer
 from rstep.selection.scope import Scope, refuse_strangers, scope_terms
 from rstep.selection.scorer import scorer_for, searchable
 from rstep.selection.subsets.columns import search_exhaustively
-from rstep.selection.subsets.regsubsets import MAX_NBEST
+from rstep.selection.subsets.regsubsets import MAX_NBEST, refuse_constant_response
+from rstep.selection.subsets.search_result import fit_measures
 from rstep.selection.subsets.subset_table import SubsetTable
 
 # A table has at most this many rows, and this many rows times terms.
@@ -84,6 +85,8 @@ def all_subsets(
     """
     given = {"data": data, "weights": weights, "subset": subset, "offset": offset, "na_action": na_action}
     fit = _full_fit(object, family, given)
+    if isinstance(fit, LinearFit):
+        refuse_constant_response(fit)
     scope = Scope(fit.frame)
     choices = _read_choices(fit, scope, force_in, force_out, min_terms, max_terms)
     nbest = None if nbest is None else whole_number("nbest", nbest, 1, MAX_NBEST)
@@ -193,7 +196,7 @@ def _linear_values(scope: Scope, scorer: LinearScorer, members: np.ndarray) -> d
             blocks[atom] |= held
     data = np.empty((design.width + 1, len(frame)))
     design.fill(data, slice(None))
-    data[-1] = frame.response if frame.offset is None else frame.response - frame.offset
+    data[-1] = frame.target
     if frame.weights is not None:
         data *= np.sqrt(frame.weights)
     scores = score_models(
@@ -203,16 +206,17 @@ def _linear_values(scope: Scope, scorer: LinearScorer, members: np.ndarray) -> d
     (total, least), (fewest, most) = ends.deviance, ends.rank
     rank, sse = scores.rank, np.where(scores.rank < count, scores.rss, 0.0)
     is_exact = least <= EXACT_FIT**2 * (data[-1] @ data[-1])
-    spare = np.where(rank < count, count - rank, np.nan)
     with np.errstate(divide="ignore", invalid="ignore"):
         # The smallest model explains nothing, exactly.
         ratio = np.where(rank == fewest, 1.0, sse / total)
+        variance = np.nan if is_exact else least / (count - most)
+        r2, adjusted, cp = fit_measures(sse, ratio, rank, count, count - fewest, variance)
         return {
             "p": rank,
             "SSE": sse,
-            "R2": 1 - ratio,
-            "adjR2": 1 - ratio * (count - fewest) / spare,
-            "Cp": sse * (np.nan if is_exact else (count - most) / least) + 2 * rank - count,
+            "R2": r2,
+            "adjR2": adjusted,
+            "Cp": cp,
             "AIC": np.where(rank < count, least_squares_aic(sse, rank, count, 2), np.nan),
             "BIC": np.where(rank < count, least_squares_aic(sse, rank, count, math.log(count)), np.nan),
             "PRESS": scores.press,

@@ -16,7 +16,7 @@ from rstep.errors import ArgumentError, ModelError, warn
 from rstep.formula.deparse import quote
 from rstep.selection.subsets.columns import Settings
 from rstep.selection.subsets.regsubsets import MAX_NBEST, flag, matrix_fit, search_fit
-from rstep.selection.subsets.search_summary import model_ids, warn_of_unweighted_total
+from rstep.selection.subsets.search_summary import joined, model_ids, warn_of_unweighted_total
 
 STATISTICS = {"Cp": "cp", "adjr2": "adjr2", "r2": "rsq"}
 # The names that S gave to columns; it took no more than these.
@@ -37,7 +37,8 @@ class Leaps(Report):
 
     @property
     def table(self) -> pd.DataFrame:
-        return pd.DataFrame({"size": self.size, self.method: self.statistic})
+        variables = joined(list(self.which), self.which.to_numpy())
+        return pd.DataFrame({"variables": variables, "size": self.size, self.method: self.statistic})
 
     def __getattr__(self, name: str) -> pd.Series:
         if name in STATISTICS and name == self.method:

@@ -21,7 +21,7 @@ from rstep.models.call import record_call
 from rstep.models.linear import LinearFit, lm
 from rstep.selection.departures import warn_of_zero_weights
 from rstep.selection.subsets.columns import METHODS, Settings, best_columns
-from rstep.selection.subsets.search_result import BestSubsets
+from rstep.selection.subsets.search_result import BestSubsets, TypedCall
 from rstep.selection.subsets.search_summary import SubsetsSummary
 
 DEFAULT_NVMAX = 8
@@ -47,7 +47,7 @@ def _showing_call(function: Callable[Arguments, BestSubsets]) -> Callable[Argume
         shown = own | record_call("regsubsets", typed["x"], **others).shown
         nodes: list[Node] = [shown["formula" if n == "x" else n] or Constant(None, "NULL") for n in typed]
         names = [name.replace("_", ".") if name in kwargs else None for name in typed]
-        return replace(result, call=Apply(Name("regsubsets.formula"), nodes, names))
+        return replace(result, call=TypedCall(Apply(Name("regsubsets.formula"), nodes, names)))
 
     return search
 
@@ -130,8 +130,19 @@ def flag(name: str, value: Any) -> bool:
     return bool(value)
 
 
+def refuse_constant_response(fit: LinearFit) -> None:
+    """Every sum of squares would be rounding noise, and so would the ranking of the models."""
+    frame = fit.frame
+    values = frame.target if frame.weights is None else frame.target[frame.weights > 0]
+    low, high = values.min(), values.max()
+    if high - low <= 4 * np.finfo(float).eps * abs(high) and (fit.terms.intercept or not high):
+        name = f"{frame.terms.response}{' less the offset' * (frame.offset is not None)}"
+        raise DataError(f"the response {name} is constant, so there is nothing to explain")
+
+
 def search_fit(fit: LinearFit, labels: tuple[str, ...] | None, settings: Settings) -> BestSubsets:
     """`labels` names the columns of a matrix; a formula's have their own names."""
+    refuse_constant_response(fit)
     found = best_columns(fit.triangle, settings)
     if not len(found.rss):
         raise ModelError(

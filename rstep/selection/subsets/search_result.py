@@ -27,8 +27,23 @@ from rstep.selection.criteria import ranking
 from rstep.selection.lm_scorer import triangle_of
 from rstep.selection.subsets.columns import Settings
 
-# The sign that makes the least value the best.
-CRITERIA = {"bic": 1, "cp": 1, "adjr2": -1}
+CRITERIA = ("bic", "cp", "adjr2")
+
+
+def fit_measures(
+    rss: np.ndarray, ratio: np.ndarray, sizes: np.ndarray, count: float, null_df: float, variance: float
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """R², adjusted R² and Cp, each (M,). `ratio` is rss over the null model's; `sizes` counts coefficients."""
+    spare = np.where(sizes < count, count - sizes, np.nan)
+    return 1 - ratio, 1 - ratio * null_df / spare, rss / variance + 2 * sizes - count
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class TypedCall(Report):
+    node: Node
+
+    def __repr__(self) -> str:
+        return wrapped(self.node)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -40,7 +55,7 @@ class BestSubsets(Report):
     settings: Settings
     members: np.ndarray
     model_rss: np.ndarray
-    call: Node | None = None
+    call: TypedCall | None = None
 
     description: ClassVar[str] = "a regsubsets search"
 
@@ -82,6 +97,51 @@ class BestSubsets(Report):
     def largest_size(self) -> int:
         return self.fit.rank - self.intercept
 
+    @property
+    def nvmax(self) -> int:
+        """As in leaps, this counts the intercept."""
+        return int(min(self.settings.most + self.settings.always.sum(), self.fit.rank))
+
+    @property
+    def nbest(self) -> int:
+        return self.settings.nbest
+
+    @property
+    def method(self) -> str:
+        return self.settings.method
+
+    @property
+    def force_in(self) -> pd.Series:
+        return pd.Series(self.settings.always, list(self.names), copy=True)
+
+    @property
+    def force_out(self) -> pd.Series:
+        return pd.Series(self.settings.never, list(self.names), copy=True)
+
+    @property
+    def lindep(self) -> pd.Series:
+        return pd.Series(np.isnan(self.fit.estimates), list(self.names))
+
+    @property
+    def nn(self) -> int:
+        return self.fit.nobs
+
+    @property
+    def sserr(self) -> float:
+        return self.fit.deviance
+
+    @property
+    def nullrss(self) -> float:
+        return self.fit.explained + self.fit.deviance
+
+    @property
+    def rss(self) -> pd.Series:
+        """The least RSS found for 1, 2, ... coefficients; the intercept and the forced columns come first."""
+        forced = np.flatnonzero(self.settings.always)
+        first = [solve(self.fit.triangle[:, [*forced[: j + 1], -1]]).rss for j in range(len(forced))]
+        values = [*first, *self.model_rss[self.firsts]]
+        return pd.Series(values, pd.RangeIndex(1, len(values) + 1))
+
     def criteria(self, df: float | None = None) -> dict[str, np.ndarray]:
         """leaps' statistics for each model. `df` replaces the degrees of freedom about the mean."""
         fit, rss = self.fit, self.model_rss
@@ -89,24 +149,19 @@ class BestSubsets(Report):
         parameters = self.members.sum(axis=1)
         variance = fit.deviance / (count - fit.rank) if count > fit.rank and not fit.is_perfect else np.nan
         with np.errstate(divide="ignore", invalid="ignore"):
-            ratio = rss / (fit.explained + fit.deviance)
-            spare = np.where(parameters < count, count - parameters, np.nan)
-            return {
-                "rsq": 1 - ratio,
-                "rss": rss,
-                "adjr2": 1 - ratio * (count - self.intercept) / spare,
-                "cp": rss / variance + 2 * parameters - count,
-                "bic": count * np.log(ratio) + parameters * np.log(count),
-            }
+            ratio = rss / self.nullrss
+            rsq, adjr2, cp = fit_measures(rss, ratio, parameters, count, count - self.intercept, variance)
+            bic = count * np.log(ratio) + parameters * np.log(count)
+        return {"rsq": rsq, "rss": rss, "adjr2": adjr2, "cp": cp, "bic": bic}
 
     def row(self, id: Any) -> int:
         """The position of the model that `id` numbers from 1, or of the best by "bic", "cp" or "adjr2"."""
         if not isinstance(id, str):
             return whole_number("id", id, 1, len(self.members)) - 1
-        name = choose("id", id.lower(), list(CRITERIA))
+        name = choose("id", id.lower(), CRITERIA)
         # With as many coefficients as rows any model fits exactly, which says nothing for it.
         merit = np.where(
-            self.members.sum(axis=1) < self.fit.nobs, CRITERIA[name] * self.criteria()[name], np.nan
+            self.members.sum(axis=1) < self.fit.nobs, merit_of(name, self.criteria()[name]), np.nan
         )
         return best_row(merit, name)
 
@@ -136,16 +191,18 @@ class BestSubsets(Report):
     def _refit_columns(self, columns: np.ndarray) -> LinearFit:
         frame = self.fit.frame
         names = [self.names[j].replace("`", "") if self.labels is None else self.names[j] for j in columns]
-        data = pd.DataFrame(
-            self.fit.design.times(np.eye(len(self.names))[:, columns]), frame.rows.index, names
-        )
+        # Under na_exclude the omitted rows come back as NaN, to be excluded again.
+        padded = frame.rows.labelled
+        data = padded(self.fit.design.times(np.eye(len(self.names))[:, columns]), names)
         node = frame.terms.variables[frame.terms.response or ""]
         response = node.name if isinstance(node, Name) else str(frame.terms.response)
         while response in names:
             response += "."
-        data.insert(0, response, frame.response)
+        data.insert(0, response, padded(frame.response).to_numpy())
         right = " + ".join(map(name_text, names)) + ("" if self.intercept else " - 1")
-        return lm(f"{name_text(response)} ~ {right}", data, weights=frame.weights, offset=frame.offset)
+        weights, offset = (v if v is None else padded(v).to_numpy() for v in (frame.weights, frame.offset))
+        formula, action = f"{name_text(response)} ~ {right}", self.fit.call.get("na_action")
+        return lm(formula, data, weights=weights, offset=offset, na_action=action)
 
     def __repr__(self) -> str:
         settings, aliased = self.settings, np.isnan(self.fit.estimates)
@@ -157,16 +214,20 @@ class BestSubsets(Report):
         ]
         if any((mask[self.order] != mask).any() for mask in (settings.always, settings.never)):
             warn("R would print the forced variables' TRUE beside other variables' names")
-        most = min(settings.most + settings.always.sum() - self.intercept, self.largest_size)
         lines = [
             "Subset selection object",
-            *([] if self.call is None else [f"Call: {wrapped(self.call)}"]),
+            *([] if self.call is None else [f"Call: {self.call!r}"]),
             f"{len(self.names) - self.intercept} Variables {' (and intercept)' * self.intercept}",
             matrix_text([self.names[j] for j in listed], ["Forced in", "Forced out"], flags),
-            f"{settings.nbest} subsets of each size up to {most}",
+            f"{settings.nbest} subsets of each size up to {self.nvmax - self.intercept}",
             "Selection Algorithm: " + settings.method.replace("seqrep", "'sequential replacement'"),
         ]
         return "\n".join(lines)
+
+
+def merit_of(criterion: str, values: np.ndarray) -> np.ndarray:
+    """The values, signed so that the least is the best."""
+    return -values if criterion.lower() in ("r2", "rsq", "adjr2") else values
 
 
 def best_row(merit: np.ndarray, criterion: str) -> int:

@@ -1,7 +1,9 @@
 """leaps' summary of a search."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 from typing import Any, ClassVar
 
 import numpy as np
@@ -22,6 +24,10 @@ def model_ids(count: int) -> pd.Index:
     return pd.RangeIndex(1, count + 1, name="id")
 
 
+def joined(names: Iterable[str], members: np.ndarray) -> list[str]:
+    return [" + ".join(compress(names, model)) for model in members]
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class SubsetsSummary(Report):
     """Of the models `rows` of the search `obj`. rsq, rss, adjr2, cp and bic are Series indexed from 1."""
@@ -40,8 +46,10 @@ class SubsetsSummary(Report):
 
     @property
     def table(self) -> pd.DataFrame:
-        """Each model's size and statistics."""
-        return pd.DataFrame({"size": self.obj.sizes[self.rows]} | self.values, model_ids(len(self.rows)))
+        """Each model's variables, size and statistics."""
+        _, names, members = self._marks()
+        columns = {"variables": joined(names, members), "size": self.obj.sizes[self.rows], **self.values}
+        return pd.DataFrame(columns, model_ids(len(self.rows)))
 
     @property
     def which(self) -> pd.DataFrame:
@@ -105,6 +113,11 @@ def _summary(
         )
     warn_of_unweighted_total(object)
     rows = np.arange(len(object.members)) if all_best else object.firsts
+    if len(rows) < len(object.members):
+        warn(
+            f"coef, vcov, predict and refit count all {len(object.members)} models, as in R, so these rows are their "
+            f'ids {", ".join(map(str, rows + 1))}; the id "bic", "cp" or "adjr2" gives the best model'
+        )
     return SubsetsSummary(object, rows, matrix, matrix_logical, None if df is None else number("df", df, 1))
 
 

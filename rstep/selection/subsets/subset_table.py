@@ -15,12 +15,11 @@ from rstep.display.tables import aligned
 from rstep.errors import ModelError
 from rstep.models.linear import LikelihoodFit
 from rstep.selection.scorer import Scorer
-from rstep.selection.subsets.search_result import best_row
+from rstep.selection.subsets.search_result import best_row, merit_of
 from rstep.selection.subsets.search_summary import model_ids
 
 # Criteria that can compare models of different sizes.
 MARKED = ("adjR2", "Cp", "AIC", "BIC", "PRESS")
-LARGER_IS_BETTER = ("R2", "adjR2")
 # A longer table prints the best model of each size, and a few of the best under each criterion.
 PRINTED_ROWS, RUNNERS_UP = 64, 3
 # Half-made labels take several times the memory of the finished column.
@@ -67,11 +66,14 @@ class SubsetTable(Report):
         criteria = [name for name in self.values if name != "p"]
         spellings = {name.lower(): name for name in criteria} | {"sbc": "BIC"}
         name = choose("criterion", spellings.get(str(criterion).lower(), criterion), criteria)
-        if name == "PRESS" and self.nbest:
+        self.check_comparable(name)
+        return self.refit(best_row(self._merit(name), name) + 1)
+
+    def check_comparable(self, criterion: str) -> None:
+        if criterion == "PRESS" and self.nbest:
             raise ModelError(
                 "with nbest, models are kept for their SSE, so the best PRESS may not be among them"
             )
-        return self.refit(best_row(self._merit(name), name) + 1)
 
     def refit(self, id: Any) -> LikelihoodFit:
         """Model number `id`, or the best under a criterion, fitted on the table's rows."""
@@ -82,7 +84,7 @@ class SubsetTable(Report):
         return self.scorer.refit(fit.call.with_formula(terms.formula), fit.frame.with_terms(terms))
 
     def _merit(self, name: str) -> np.ndarray:
-        return -self.values[name] if name in LARGER_IS_BETTER else self.values[name]
+        return merit_of(name, self.values[name])
 
     @cached_property
     def _winning_rows(self) -> dict[str, int]:
@@ -126,7 +128,7 @@ class SubsetTable(Report):
         for name, values in self.values.items():
             shown = values[rows]
             if name in ("R2", "adjR2", "Cp", "AIC", "BIC"):
-                decimals = report_digits() - (0 if name in LARGER_IS_BETTER else 2)
+                decimals = report_digits() - (0 if name in ("R2", "adjR2") else 2)
                 cells = format_numbers(nan_as_na(shown.round(decimals) + 0.0), 15, scipen=12)
             else:
                 cells = format_numbers(nan_as_na(shown), report_digits())
