@@ -9,7 +9,7 @@ from itertools import islice
 from typing import Literal
 
 from rstep.data.columns import number_pattern
-from rstep.errors import DataError
+from rstep.errors import DataError, warn
 
 SAMPLE = 60
 SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", "": "spaces"}
@@ -111,16 +111,40 @@ def check_widths(records: Iterable[Record], width: int, fill: bool, dialect: Dia
         raise DataError(f"line {record.line} has {count} field{'s' * (count > 1)}, not {width}: {advice}")
 
 
+def check_line_breaks(text: str, dialect: Dialect, width: int, most: int | None) -> None:
+    """Two stray quotes make one cell of all the rows between them. Looks at the first `most` records."""
+    mark, edge = re.escape(dialect.quote), re.escape(dialect.sep or " \t")
+    cell = rf"(?:{mark}(?:[^{mark}]|{mark}{mark})*+{mark} *?|(?!{mark})[^{edge}\n]*+)"
+    well_quoted = re.compile(rf"{cell}(?:[{edge}]{cell})*+")
+    start, advice = 0, 'pass quote="" if quotes are text'
+    for record in islice(dialect.records(text), most):
+        written, start = text[start : record.end].strip(" \n"), record.end
+        if "\n" not in written:
+            continue
+        last = record.line + written.count("\n")
+        if not well_quoted.fullmatch(written):
+            raise DataError(f"line {record.line} has a quote that runs on into line {last}; {advice}")
+        widths = [len(row.fields) for row in replace(dialect, quote="").records(written)]
+        if width > 1 and len(widths) > 2 and set(widths) == {width}:
+            warn(f"lines {record.line} to {last} look like rows, but quotes join them into one; {advice}")
+            return
+
+
 def _check_separator(text: str, dialect: Dialect, sample: list[Record], usual: int) -> None:
     first = sample[0].fields
     ragged = any(len(record.fields) != usual for record in sample[1:]) or usual - len(first) not in (0, 1)
     for sep, name in SEPARATORS.items():
         stuck_to_cells = not dialect.sep and sep and any(cell.endswith(sep) for cell in first)
-        if sep in (dialect.sep, dialect.dec) or not (len(first) == 1 or ragged or stuck_to_cells):
+        # A space in a cell gives each row a field more than the header, as row names do.
+        shifted = not dialect.sep and sep == "\t" and usual == len(first) + 1
+        suspect = len(first) == 1 or ragged or stuck_to_cells
+        if sep in (dialect.sep, dialect.dec) or not (suspect or shifted):
             continue
         other = list(islice(replace(dialect, sep=sep).records(text[: sample[-1].end]), SAMPLE))
         counts = {len(record.fields) for record in other[1:] or other}
         if len(counts) > 1 or not 2 <= max(counts, default=0) <= len(other[0].fields) + (usual == 1):
+            continue
+        if not suspect and max(counts) >= usual:
             continue
         cells = [cell for record in other[1:] for cell in record.fields]
         # One column of phrases has spaces too.
@@ -132,6 +156,18 @@ def _check_separator(text: str, dialect: Dialect, sample: list[Record], usual: i
     decimals = (re.fullmatch(r"-?\d+(,\d+)?", ",".join(record.fields)) for record in sample[1:])
     if len(first) == 1 and usual == 2 and dialect.sep == "," and all(decimals):
         raise DataError('this looks like one column with decimal commas: pass sep=";", dec=","')
+
+
+def _reads_as_title(dialect: Dialect, first: Record, second: Record, named_numbers: int) -> bool:
+    """A title such as "Cars, 1974" splits like a header. Each sign has innocent causes, so it takes two."""
+    spaced = [any(cell.startswith(" ") for cell in record.fields[1:]) for record in (first, second)]
+    signs = [
+        any(map(dialect.is_number, first.fields[1:])),
+        spaced == [True, False],
+        len(first.fields) < len(second.fields),
+        named_numbers > 1,
+    ]
+    return sum(signs) > 1 and not any(map(dialect.is_number, [first.fields[0], *second.fields]))
 
 
 def _check_title(dialect: Dialect, sample: list[Record], usual: int) -> None:
@@ -151,6 +187,7 @@ def _check_title(dialect: Dialect, sample: list[Record], usual: int) -> None:
             continue
         # Above row names, a header is one field short, and then each of its fields is filled.
         plausible = len(sample[0].fields) in (usual, usual - 1) and first >= max(usual - 1, 2)
+        plausible &= not (record is sample[1] and _reads_as_title(dialect, sample[0], record, len(names)))
         if not plausible and len(set(names)) == len(names) and all(re.search(r"\w", n) for n in names):
             raise DataError(
                 f"the names seem to be on line {record.line}, below a title: pass skip={record.line - 1}"

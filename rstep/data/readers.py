@@ -19,7 +19,7 @@ import pandas as pd
 from rstep.arguments import abbreviable, choose, whole_number
 from rstep.data.columns import CLASSES, Converter, make_names
 from rstep.data.factors import level_label
-from rstep.data.layout import Dialect, Layout, check_widths, find_layout
+from rstep.data.layout import Dialect, Layout, check_line_breaks, check_widths, find_layout
 from rstep.errors import ArgumentError, DataError, did_you_mean, warn
 
 OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
@@ -33,7 +33,13 @@ TOTALS = re.compile(r"((grand )?totals?|sum|mean):?", re.IGNORECASE)
 def read_bytes(file: Any) -> bytes:
     """The contents of a path, of an http, https, ftp or file URL, or of an open file."""
     if hasattr(file, "read"):
-        content = file.read()
+        try:
+            content = file.read()
+        except UnicodeError:
+            raise DataError(
+                'the open file is not text in its encoding: pass another to open(), such as encoding="cp1252", '
+                'or open it with "rb"'
+            ) from None
         return content.encode() if isinstance(content, str) else content
     if not isinstance(file, str | os.PathLike):
         raise ArgumentError(f"file must be a path, a URL or an open file, not {file!r:.60}")
@@ -51,6 +57,9 @@ def read_bytes(file: Any) -> bytes:
 def _read_text(file: Any, encoding: str) -> str:
     opener = OPENERS.get(Path(file).suffix) if isinstance(file, str | os.PathLike) else None
     stream = io.BytesIO(read_bytes(file))
+    if isinstance(file, io.TextIOBase):
+        # It has decoded itself, and read_bytes gives that text in UTF-8.
+        encoding = ""
     try:
         name = re.sub(r"(?i)-BOM$", "", encoding) or "utf-8"
         return io.TextIOWrapper(opener(stream) if opener else stream, encoding=name).read()
@@ -133,6 +142,11 @@ class Body:
                 f'line {last} has a quote that is never closed; pass quote="" if it is text'
             ) from error
 
+    def check_quotes(self, parsed_rows: int) -> None:
+        text, records = self.text, parsed_rows + (self.layout.header is not None)
+        if self.dialect.quote and self.dialect.quote in text and text.count("\n", 0, -1) >= records:
+            check_line_breaks(text, self.dialect, self.layout.width, records)
+
     def check_every_line(self, fill: bool) -> None:
         records = islice(self.dialect.records(self.text), self.layout.header is not None, None)
         check_widths(islice(records, self.rows), self.layout.width, fill, self.dialect)
@@ -160,6 +174,7 @@ def read_table(
     comment_char: str = "#",
     stringsAsFactors: bool = False,
     fileEncoding: str = "",
+    encoding: str = "unknown",
     text: str | None = None,
 ) -> pd.DataFrame:
     r"""R's `read.table`: a data frame from a path, a URL, an open file or `text=`.
@@ -177,7 +192,7 @@ def read_table(
     if (file is None) == (text is None):
         raise ArgumentError("pass either file or text")
     if text is None:
-        text = _read_text(file, fileEncoding)
+        text = _read_text(file, fileEncoding or ("" if encoding == "unknown" else encoding))
     else:
         text = io.StringIO(text if isinstance(text, str) else "\n".join(text), newline=None).read()
     if "\0" in text:
@@ -189,7 +204,8 @@ def read_table(
     text = "\n" * len(skipped) * bool(blank_lines_skip or header) + text
     text = _plain_text(text, sep, quote, comment_char)
     text = _without_empty_rows(text, sep) if blank_lines_skip else text
-    missing = tuple(map(level_label, [na_strings] if np.isscalar(na_strings) else na_strings or ()))
+    na_strings = [] if na_strings is None else na_strings
+    missing = tuple(map(level_label, [na_strings] if np.isscalar(na_strings) else na_strings))
     dialect, fill = Dialect(sep, quote[:1], dec, missing), not blank_lines_skip if fill is None else fill
     rows = whole_number("nrows", nrows, -np.inf)
     layout = find_layout(text, dialect, header, fill, rows if rows > 0 else None)
@@ -199,6 +215,7 @@ def read_table(
     frame = body.parse(na_values=[*missing, ""])
     if not fill and frame[layout.width - 1].isna().any():
         body.check_every_line(fill)
+    body.check_quotes(len(frame))
     titles = _titles(body, frame, col_names)
     names = [title for title in titles.values() if title is not None]
     repaired = iter(make_names(names) if check_names else names)
@@ -207,6 +224,8 @@ def read_table(
     converter = Converter(dec, missing, strip_white, factors, layout.header is not None)
     if row_names is ...:
         row_names = 1 if None in titles.values() else None
+        if row_names:
+            _warn_of_numbers_as_names(body, frame[0])
     return _assemble(body, frame, labels, _classes(colClasses, labels), converter, row_names)
 
 
@@ -258,6 +277,23 @@ def _titles(body: Body, frame: pd.DataFrame, given: Sequence[str] | None) -> dic
             f"line {header.line} is taken as column names, but holds numbers: pass header=False if it is data"
         )
     return kept
+
+
+def _warn_of_numbers_as_names(body: Body, first: pd.Series) -> None:
+    """The first column is about to become row names, only because the header is one field short."""
+    header, dialect = body.layout.header, body.dialect
+    if header is None or first.dtype.kind not in "if":
+        return
+    is_quoted = dialect.quote and body.text.startswith(dialect.quote, header.end)
+    # A subset keeps its rows' numbers, but between commas rising numbers may as well be whole parts.
+    steps = np.diff(first, prepend=0)
+    counts_rows = first.dtype.kind == "i" and (steps == 1 if dialect.sep == "," else steps > 0).all()
+    if not is_quoted and not counts_rows:
+        warn(
+            "the header is one field short, so the numbers in the first column are taken as row names: check "
+            "for a missing name, and for decimal commas, which need dec= and another sep=; row_names=1 says "
+            "that they are names"
+        )
 
 
 def _classes(given: Any, labels: dict[int, str]) -> dict[int, str | None]:

@@ -8,3 +8,10 @@ few <- cars[c(5, 3, 9), ]
 named <- mtcars[1:2, 1:2]
 save(my.data, w, m, few, named, file = "workspace.RData")
 saveRDS(structure(cars[1:3, ], class = c("tbl_df", "tbl", "data.frame")), "tibble.rds")
+odd <- data.frame(a = 1:3, a = 4:6, f = factor(1:3), g = addNA(factor(c("u", NA, "v"))), check.names = FALSE)
+contrasts(odd$f) <- contr.sum(3)
+odd$z <- scale(1:3)
+odd$p <- poly(1:3, 2)
+names(odd)[2] <- "a"
+twice <- function(x) 2 * x
+save(twice, odd, file = "odd.RData")
