@@ -1,16 +1,11 @@
 """R's readers of text tables, on pandas' parser."""
 
-import bz2
 import csv
-import gzip
 import io
-import lzma
-import os
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -19,58 +14,14 @@ import pandas as pd
 from rstep.arguments import abbreviable, choose, whole_number
 from rstep.data.columns import CLASSES, Converter, make_names
 from rstep.data.factors import level_label
+from rstep.data.files import read_text
 from rstep.data.layout import Dialect, Layout, check_line_breaks, check_widths, find_layout
 from rstep.errors import ArgumentError, DataError, did_you_mean, warn
 
-OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 MOST_COLUMNS = 100_000
-TIMEOUT_SECONDS = 60
 # Before 3.1, pandas by default drops digits of numbers such as 0.0000123456789012345.
 EXACT_FLOATS = {"float_precision": "round_trip"} if re.match(r"2\.|3\.0\.", pd.__version__) else {}
 TOTALS = re.compile(r"((grand )?totals?|sum|mean):?", re.IGNORECASE)
-
-
-def read_bytes(file: Any) -> bytes:
-    """The contents of a path, of an http, https, ftp or file URL, or of an open file."""
-    if hasattr(file, "read"):
-        try:
-            content = file.read()
-        except UnicodeError:
-            raise DataError(
-                'the open file is not text in its encoding: pass another to open(), such as encoding="cp1252", '
-                'or open it with "rb"'
-            ) from None
-        return content.encode() if isinstance(content, str) else content
-    if not isinstance(file, str | os.PathLike):
-        raise ArgumentError(f"file must be a path, a URL or an open file, not {file!r:.60}")
-    try:
-        if isinstance(file, str) and re.match(r"(https?|ftp|file)://", file):
-            from urllib.request import urlopen
-
-            with urlopen(file, timeout=TIMEOUT_SECONDS) as response:
-                return response.read()
-        return Path(file).expanduser().read_bytes()
-    except OSError as error:
-        raise DataError(f"cannot read {str(file)!r:.200}: {error.strerror or error}") from error
-
-
-def _read_text(file: Any, encoding: str) -> str:
-    opener = OPENERS.get(Path(file).suffix) if isinstance(file, str | os.PathLike) else None
-    stream = io.BytesIO(read_bytes(file))
-    if isinstance(file, io.TextIOBase):
-        # It has decoded itself, and read_bytes gives that text in UTF-8.
-        encoding = ""
-    try:
-        name = re.sub(r"(?i)-BOM$", "", encoding) or "utf-8"
-        return io.TextIOWrapper(opener(stream) if opener else stream, encoding=name).read()
-    except LookupError:
-        raise ArgumentError(f"fileEncoding names no known encoding: {encoding!r}") from None
-    except UnicodeError:
-        raise DataError(
-            f'the file is not {name} text: pass its encoding, such as fileEncoding="cp1252" or "utf-16"'
-        ) from None
-    except (OSError, EOFError, lzma.LZMAError) as error:
-        raise DataError(f"cannot unpack {str(file)!r:.200}: {error}") from error
 
 
 def _plain_text(text: str, sep: str, quote: str, comment: str) -> str:
@@ -144,7 +95,11 @@ class Body:
 
     def check_quotes(self, parsed_rows: int) -> None:
         text, records = self.text, parsed_rows + (self.layout.header is not None)
-        if self.dialect.quote and self.dialect.quote in text and text.count("\n", 0, -1) >= records:
+        if not self.dialect.quote or self.dialect.quote not in text:
+            return
+        blank = len(re.findall(r"\n(?=\n)", text)) + text.startswith("\n")
+        # Only a file with more lines than records has a cell of several lines.
+        if text.count("\n", 0, -1) + 1 - blank > records:
             check_line_breaks(text, self.dialect, self.layout.width, records)
 
     def check_every_line(self, fill: bool) -> None:
@@ -192,7 +147,7 @@ def read_table(
     if (file is None) == (text is None):
         raise ArgumentError("pass either file or text")
     if text is None:
-        text = _read_text(file, fileEncoding or ("" if encoding == "unknown" else encoding))
+        text = read_text(file, fileEncoding or ("" if encoding == "unknown" else encoding))
     else:
         text = io.StringIO(text if isinstance(text, str) else "\n".join(text), newline=None).read()
     if "\0" in text:

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from rstep.arguments import abbreviable
-from rstep.data.readers import read_bytes
+from rstep.data.files import read_bytes
 from rstep.errors import DataError, caller_frame, warn
 
 UNREAD = object()

@@ -126,6 +126,7 @@ class RobustCV(Selection):
         # Where half the response is one value, which fits are exact is chance, and so is a narrow lead.
         if scores.exact[0] and self.null_error <= scores.error[best] + scores.standard_error[best]:
             best = 0
+        self._lead = " by one SE" if scores.exact[0] else ""
         self.error = float(scores.error[best])
         reach = self.error + scores.standard_error[best]
         near = (scores.error[ranks] <= reach) & ~failed[ranks]
@@ -133,8 +134,7 @@ class RobustCV(Selection):
         self.selected = self._labels(0) if best else []
         self.selected_1se = self._labels(self._rank_1se) if self.null_error > reach else []
         if not best:
-            better = "one standard error better" if scores.exact[0] else "better"
-            warn(f"no subset predicts {better} than the model without any term, so no term is selected")
+            warn(f"no subset beats the model without any term{self._lead}, so no term is selected")
         for remark in self._remarks():
             warn(remark)
 
@@ -176,8 +176,7 @@ class RobustCV(Selection):
             *(f"{row}  {text}" for row, text in zip(rows, ["Terms", *terms], strict=True)),
             "",
             f"TMSPE without any term: {format_number(self.null_error, report_digits())}"
-            + ", which no subset beats" * (not self.selected)
-            + " by one SE" * (not self.selected and self.null_error > self._columns["tmspe"][0] * (1 + TIED)),
+            + ("" if self.selected else f", which no subset beats{self._lead}"),
         ]
         return [
             *lines,
