@@ -44,6 +44,32 @@ def abbreviable(function: Function) -> Function:
     return cast(Function, call)
 
 
+def abbreviable_beside(*settings: str) -> Callable[[Function], Function]:
+    """`abbreviable` for a function that takes `**settings`. A name that starts no single name passes as it is."""
+
+    def decorate(function: Function) -> Function:
+        parameters = inspect.signature(function).parameters.values()
+        own = [each.name for each in parameters if each.kind != each.VAR_KEYWORD]
+
+        def in_full(name: str) -> str:
+            if name in own or name in settings:
+                return name
+            # As in R, the function's own arguments have the first claim.
+            matches = [n for n in own if n.startswith(name)] or [n for n in settings if n.startswith(name)]
+            return matches[0] if len(matches) == 1 else name
+
+        @functools.wraps(function)
+        def call(*args: Any, **named: Any) -> Any:
+            spelled = {in_full(name): value for name, value in named.items()}
+            if len(spelled) < len(named):
+                raise ArgumentError(f"{function.__name__}() is given one argument twice: {', '.join(named)}")
+            return function(*args, **spelled)
+
+        return cast(Function, call)
+
+    return decorate
+
+
 def choose(name: str, value: Any, choices: Sequence[str]) -> str:
     """The choice that `value` names or abbreviates. As in R, the whole list of choices means the first."""
     if isinstance(value, list | tuple):

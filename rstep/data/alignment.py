@@ -7,6 +7,10 @@ import pandas as pd
 from rstep.errors import DataError
 
 
+def row_labels(value: Any) -> pd.Index | None:
+    return value.index if isinstance(value, pd.Series | pd.DataFrame) else None
+
+
 def refuse_reordered(name: str, value: Any, reference: pd.Index | None, other: str = "the data") -> None:
     """`value`, if it is a pandas object, must not have the `reference` labels in another order."""
     if reference is None or not isinstance(value, pd.Series | pd.DataFrame):

@@ -148,7 +148,3 @@ def na_fail(object: Any) -> Any:
         label = missing.index[row] if isinstance(object, pd.DataFrame | pd.Series) else row + 1
         raise DataError(f"there are missing values, the first in {place}row {label}")
     return object
-
-
-def row_labels(value: Any) -> pd.Index | None:
-    return value.index if isinstance(value, pd.Series | pd.DataFrame) else None

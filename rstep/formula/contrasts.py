@@ -16,6 +16,7 @@ from rstep.errors import ArgumentError
 from rstep.formula.transforms import orthogonal_polynomials
 from rstep.formula.values import MAX_LEVELS, NUMBER, Matrix, from_python, numbered, variable
 
+
 @dataclass(frozen=True)
 class PatsyCoding:
     """One of patsy's contrasts with its arguments. patsy's own objects refuse to be pickled."""

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
+from rstep.arguments import abbreviable_beside
 from rstep.display.numbers import format_number
 from rstep.display.report import Report
 from rstep.errors import ArgumentError, DataError, ModelError, warn
@@ -16,7 +17,6 @@ from rstep.generics import plot
 from rstep.models.accessors import require, update
 from rstep.models.linear import LinearFit, lm
 from rstep.models.ridge import grid_of
-from rstep.models.settings import abbreviable_beside
 from rstep.numerics.interpolation import resampled
 
 SPLINE_POINTS = 100

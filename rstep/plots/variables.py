@@ -7,9 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rstep.data.alignment import refuse_reordered
+from rstep.data.alignment import refuse_reordered, row_labels
 from rstep.data.factors import Factor
-from rstep.data.frames import row_labels
 from rstep.errors import ArgumentError, DataError
 from rstep.formula.evaluate import Evaluator
 from rstep.formula.source import Workspace, as_table

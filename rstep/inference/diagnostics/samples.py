@@ -8,9 +8,8 @@ import numpy as np
 from scipy import special
 
 from rstep.arguments import abbreviable, choose, number, probability
-from rstep.data.alignment import refuse_reordered
+from rstep.data.alignment import refuse_reordered, row_labels
 from rstep.data.factors import Factor
-from rstep.data.frames import row_labels
 from rstep.errors import ArgumentError, DataError, FormulaError, warn
 from rstep.formula.frame import ModelFrame
 from rstep.formula.operators import categories

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rstep.arguments import abbreviable, choose, number
+from rstep.arguments import abbreviable, abbreviable_beside, choose, number
 from rstep.display.numbers import nan_as_na
 from rstep.display.options import report_digits
 from rstep.display.report import AnovaTable
@@ -17,7 +17,6 @@ from rstep.inference.coefficients import CoefficientTable, labelled_square, wald
 from rstep.inference.influence import Influence
 from rstep.models.accessors import require
 from rstep.models.linear import LikelihoodFit, LinearFit
-from rstep.models.settings import abbreviable_beside
 
 TYPES = ("HC3", "const", "HC", "HC0", "HC1", "HC2", "HC4", "HC4m", "HC5")
 

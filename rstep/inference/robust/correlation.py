@@ -8,8 +8,7 @@ import numpy as np
 import pandas as pd
 
 from rstep.arguments import abbreviable, choose, number, probability
-from rstep.data.alignment import refuse_reordered
-from rstep.data.frames import row_labels
+from rstep.data.alignment import refuse_reordered, row_labels
 from rstep.errors import ArgumentError, DataError, warn
 from rstep.numerics.robust import correlation
 from rstep.numerics.robust.location import MAD_TO_SD, median, median_deviation, standardize, trimmed_mean

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import pandas as pd
 
-from rstep.arguments import abbreviable, choose, number, whole_number
+from rstep.arguments import abbreviable, abbreviable_beside, choose, number, whole_number
 from rstep.display.numbers import format_number, format_numbers, nan_as_na, signif
 from rstep.display.tables import vector_text
 from rstep.errors import ArgumentError, DataError, warn
@@ -18,7 +18,6 @@ from rstep.models.call import Call, record_call
 from rstep.models.fit import Fit, missingness_text
 from rstep.models.linear import factor_design
 from rstep.models.robust.fit import CovarianceRoot, Regression, ReweightedFit, fittable, in_order_given
-from rstep.models.settings import abbreviable_beside
 from rstep.numerics.least_squares import solve
 from rstep.numerics.robust.m_estimation import Iteration, Psi, huber_deviation, m_regression
 from rstep.numerics.robust.mm import Search, closeness, mm_regression

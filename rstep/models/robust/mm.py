@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import pandas as pd
 
-from rstep.arguments import choose, number, whole_number
+from rstep.arguments import abbreviable_beside, choose, number, whole_number
 from rstep.data.factors import Factor
 from rstep.display.numbers import number_label
 from rstep.errors import ArgumentError, ModelError, warn
@@ -16,7 +16,6 @@ from rstep.formula.frame import ModelFrame
 from rstep.generics import vcov
 from rstep.models.call import Call, record_call
 from rstep.models.robust.fit import CovarianceRoot, Regression, ReweightedFit, fittable, in_order_given
-from rstep.models.settings import abbreviable_beside
 from rstep.numerics.robust.mm import MMEstimate, Search, mm_covariance, mm_regression, robustness_weights
 from rstep.numerics.robust.tuning import CONVERGED, DEFAULT_SEED, EXACT, UNCONVERGED, Tuning
 

@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from rstep.arguments import choose, whole_number
+from rstep.arguments import abbreviable_beside, choose, whole_number
 from rstep.display.numbers import format_numbers
 from rstep.display.options import report_digits
 from rstep.errors import ArgumentError, DataError, warn
@@ -14,7 +14,6 @@ from rstep.formula.design import build_design
 from rstep.formula.frame import ModelFrame
 from rstep.models.call import Call, record_call
 from rstep.models.robust.fit import RobustFit, fittable, in_order_given
-from rstep.models.settings import abbreviable_beside
 from rstep.numerics.robust.resistant import coverage, default_samples, resistant_regression, resistant_scales
 from rstep.numerics.robust.tuning import DEFAULT_SEED, independent_basis
 
