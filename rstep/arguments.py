@@ -27,21 +27,28 @@ def full_name(title: str, function: Callable[..., Any], name: str) -> str:
     raise UnknownArgument(f"{title} has no argument {name!r}.{hint}")
 
 
-def with_full_names(title: str, function: Callable[..., Any], named: dict[str, Any]) -> dict[str, Any]:
-    spelled = {full_name(title, function, name): value for name, value in named.items()}
+def _respelled(title: str, named: dict[str, Any], in_full: Callable[[str], str]) -> dict[str, Any]:
+    spelled = {in_full(name): value for name, value in named.items()}
     if len(spelled) < len(named):
         raise ArgumentError(f"{title} is given one argument twice, under two of {', '.join(named)}")
     return spelled
 
 
-def abbreviable(function: Function) -> Function:
-    """Lets callers shorten the names of arguments, as in `lm(..., weight=w)`."""
+def with_full_names(title: str, function: Callable[..., Any], named: dict[str, Any]) -> dict[str, Any]:
+    return _respelled(title, named, lambda name: full_name(title, function, name))
 
+
+def _taking_short_names(function: Function, in_full: Callable[[str], str]) -> Function:
     @functools.wraps(function)
     def call(*args: Any, **named: Any) -> Any:
-        return function(*args, **with_full_names(f"{function.__name__}()", function, named))
+        return function(*args, **_respelled(f"{function.__name__}()", named, in_full))
 
     return cast(Function, call)
+
+
+def abbreviable(function: Function) -> Function:
+    """Lets callers shorten the names of arguments, as in `lm(..., weight=w)`."""
+    return _taking_short_names(function, lambda name: full_name(f"{function.__name__}()", function, name))
 
 
 def abbreviable_beside(*settings: str) -> Callable[[Function], Function]:
@@ -58,14 +65,7 @@ def abbreviable_beside(*settings: str) -> Callable[[Function], Function]:
             matches = [n for n in own if n.startswith(name)] or [n for n in settings if n.startswith(name)]
             return matches[0] if len(matches) == 1 else name
 
-        @functools.wraps(function)
-        def call(*args: Any, **named: Any) -> Any:
-            spelled = {in_full(name): value for name, value in named.items()}
-            if len(spelled) < len(named):
-                raise ArgumentError(f"{function.__name__}() is given one argument twice: {', '.join(named)}")
-            return function(*args, **spelled)
-
-        return cast(Function, call)
+        return _taking_short_names(function, in_full)
 
     return decorate
 

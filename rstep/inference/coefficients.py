@@ -25,10 +25,14 @@ def labelled_square(fit: Fit, matrix: np.ndarray, complete: bool) -> pd.DataFram
     return pd.DataFrame(np.where(aliased | aliased[:, None], np.nan, matrix), names, names)
 
 
+def scaled_covariance(fit: LikelihoodFit, dispersion: float, complete: bool) -> pd.DataFrame:
+    root = fit.solution.root
+    return labelled_square(fit, dispersion * (root @ root.T), complete)
+
+
 @vcov.register
 def _vcov(object: LikelihoodFit, complete: bool = True) -> pd.DataFrame:
-    root = object.solution.root
-    return labelled_square(object, object.dispersion * (root @ root.T), complete)
+    return scaled_covariance(object, object.dispersion, complete)
 
 
 def standard_errors(fit: LikelihoodFit, dispersion: float | None = None) -> np.ndarray:

@@ -12,7 +12,6 @@ from rstep.display.numbers import (
     format_number,
     format_numbers,
     format_p_values,
-    rounded,
     signif,
     zap_small,
 )
@@ -21,7 +20,7 @@ from rstep.display.report import Report
 from rstep.display.tables import matrix_text, vector_text
 from rstep.errors import warn
 from rstep.generics import coef, residuals, summary, vcov
-from rstep.inference.coefficients import CoefficientTable, labelled_square, standard_errors
+from rstep.inference.coefficients import CoefficientTable, scaled_covariance, standard_errors
 from rstep.models.fit import abbreviated, missingness_text
 from rstep.models.linear import LikelihoodFit, LinearFit
 from rstep.models.statsmodels_import import StatsmodelsResults, from_statsmodels
@@ -54,8 +53,7 @@ class FitSummary(Report):
 
     @property
     def cov_unscaled(self) -> pd.DataFrame:
-        root = self.fit.solution.root
-        return labelled_square(self.fit, root @ root.T, complete=False)
+        return scaled_covariance(self.fit, 1.0, complete=False)
 
     @property
     def correlation(self) -> pd.DataFrame:
@@ -70,11 +68,7 @@ class FitSummary(Report):
         if not self.shows_correlation or self.fit.rank < 2:
             return []
         matrix, size = self.correlation, self.fit.rank
-        cells = [
-            f"{value + 0.0:5.2f}"
-            for value in rounded(matrix.to_numpy().ravel().tolist(), 2)
-            if value is not None
-        ]
+        cells = [f"{round(value, 2) + 0.0:5.2f}" for value in matrix.to_numpy().ravel().tolist()]
         cells = cells if any("-" in cell for cell in cells) else [cell[1:] for cell in cells]
         columns = [[cells[i * size + j] if i > j else "" for i in range(1, size)] for j in range(size - 1)]
         names = list(matrix.index)
@@ -92,8 +86,7 @@ def _coef(object: FitSummary) -> pd.DataFrame:
 
 @vcov.register
 def _vcov(object: FitSummary, complete: bool = True) -> pd.DataFrame:
-    root = object.fit.solution.root
-    return labelled_square(object.fit, object.dispersion * (root @ root.T), complete)
+    return scaled_covariance(object.fit, object.dispersion, complete)
 
 
 def quartiles(values: np.ndarray) -> list[float]:

@@ -71,7 +71,7 @@ def labels(object: Any) -> list[str]:
     >>> labels(lm("Volume ~ .^2", dataset("trees")))
     ['Girth', 'Height', 'Girth:Height']
     """
-    return list((object if isinstance(object, Terms) else terms(object)).term_labels)
+    return (object if isinstance(object, Terms) else terms(object)).term_labels
 
 
 def all_vars(expr: Any) -> list[str]:

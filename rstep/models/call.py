@@ -150,20 +150,19 @@ def _literal(value: Any) -> Node | None:
 
 def updated_call(call: Call, frame: ModelFrame, formula: Any, changes: dict[str, Any]) -> Call:
     """R's `update`, on the data that the fit has kept."""
-    kept = dict(frame.source.variables)
+    kept, workspace = dict(frame.source.variables), Workspace()
     call = replace(call, source=frame.source).with_arguments(changes)
     retyped = {name for key in changes if isinstance(node := call.get(key), Node) for name in names_in(node)}
     if formula is not None:
         change = read_formula(formula)
         retyped.update(names_in(change.node))
         called = set(re.findall(r"([\w.]+)\(", str(change)))
-        kept = {name: value for name, value in kept.items() if not _is_redefined(name, called)}
-        columns = None if call.source.data is None else lambda: list(call.source.columns)
-        call = call.with_formula(
-            read_terms(frame.terms.formula.updated(change), columns).simplified().formula
-        )
+        for name in called:
+            if callable(workspace.get(name)):
+                kept.pop(name + "()", None)
+        expanded = call.with_formula(frame.terms.formula.updated(change)).terms()
+        call = call.with_formula(expanded.simplified().formula)
     # What the user names anew means what it means now, unless it is a variable of the model's rows.
-    workspace = Workspace()
     in_model = set(names_in(frame.terms.formula.node))
     for name in retyped & kept.keys():
         if workspace.get(name) is not ABSENT and (name not in in_model or np.isscalar(kept[name])):
@@ -171,10 +170,6 @@ def updated_call(call: Call, frame: ModelFrame, formula: Any, changes: dict[str,
     call = replace(call, source=replace(call.source, variables=kept))
     warn_if_workspace_differs(call.source)
     return call
-
-
-def _is_redefined(key: str, called: set[str]) -> bool:
-    return key.endswith("()") and key[:-2] in called and callable(Workspace().get(key[:-2]))
 
 
 def check_own_data(source: Source, data: Any) -> None:

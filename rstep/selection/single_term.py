@@ -96,23 +96,22 @@ def drop1(
         check_own_data(fit.frame.source, data)
     candidates = Scope(fit.frame)
     model = candidates.numbers_of(fit.terms.terms)
-    free = named = candidates.droppable(model, set())
+    named = candidates.droppable(model, set())
+    free = set(named)
     if scope is not None:
         terms = scope_terms(fit, scope).terms
         refuse_strangers(fit, terms, "scope")
         named = candidates.numbers_of(terms)
+    refitted, marginal = [t for t in named if t in free], [t for t in named if t not in free]
     scorer = scorer_for(fit, candidates.design)
-    round = scorer.score(
-        candidates.columns(model), *candidates.changes(model, [t for t in named if t in free], [])
-    )
-    if marginal := [t for t in named if t not in free]:
+    round = scorer.score(candidates.columns(model), *candidates.changes(model, refitted, []))
+    if marginal:
         # A term that another one contains has its columns deleted, as in R.
         own = list(fit.design.term_columns().values())
         deleted = scorer_for(fit, fit.design).score(range(fit.design.width), [own[t] for t in marginal], [])
-        round = round.joined(
-            deleted, [1 + sorted(named, key=lambda t: t not in free).index(t) for t in named]
-        )
-    if message := recoding_message(candidates, model, [t for t in named if t in free], []):
+        rows = {t: row for row, t in enumerate(refitted + marginal, start=1)}
+        round = round.joined(deleted, [rows[t] for t in named])
+    if message := recoding_message(candidates, model, refitted, []):
         warn(message)
     labels = [":".join(fit.terms.terms[t]) for t in named]
     return _report("deletions", fit, labels, _table(fit, scorer, round, scale, test, k), scale)
