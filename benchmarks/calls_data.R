@@ -1,0 +1,15 @@
+# The variables that every file of calls/ may use. `n` is set before, and `file` names a file that may be written.
+set.seed(1)
+x <- rnorm(n)
+z <- rnorm(n)
+u <- runif(n)
+w <- rexp(n) + 0.1
+y <- 1 + x + 0.5 * z + rnorm(n)
+k <- sample(50, n, replace = TRUE)
+count <- rpois(n, 3 * w)
+yes <- u < plogis(x)
+g <- factor(sample(c("a", "b", "c", "d"), n, replace = TRUE))
+h <- factor(sample(c("low", "mid", "high"), n, replace = TRUE))
+m <- matrix(rnorm(5 * n), n, dimnames = list(NULL, paste0("m", 1:5)))
+d <- data.frame(y, x, z, u, w, k, count, yes, g, h)
+numbers <- data.frame(y, x, z, m)
