@@ -7,7 +7,8 @@ import numpy as np
 
 from rstep.base import times
 from rstep.base.coercion import cells_as, text_cells
-from rstep.base.operators import match_positions, repeated
+from rstep.base.matching import match_positions
+from rstep.base.operators import repeated
 from rstep.base.positions import ALL, Index, coordinate_positions, extending, is_coordinates
 from rstep.base.subscripts import array_positions, cell_attrs, element, take, take_rows
 from rstep.base.values import (

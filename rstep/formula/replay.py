@@ -7,7 +7,7 @@ import numpy as np
 from rstep.base import times
 from rstep.base.coercion import from_factor, text_cells, to_factor
 from rstep.base.factors import Factor
-from rstep.base.operators import match_positions
+from rstep.base.matching import match_positions
 from rstep.base.positions import ALL
 from rstep.base.subscripts import cell_attrs, subscript, take
 from rstep.base.values import (

@@ -10,7 +10,7 @@ from rstep.base.functions.common import names_attr, or_empty
 from rstep.base.functions.comparing import fingerprint
 from rstep.base.functions.sequences import rep
 from rstep.base.functions.structure import structure_lines
-from rstep.base.operators import match_positions
+from rstep.base.matching import match_positions
 from rstep.base.subscripts import cell_attrs, take, take_rows
 from rstep.base.values import (
     Frame,
