@@ -34,7 +34,6 @@ class Case:
     data: pd.DataFrame
     python: str
     r: str | None
-    goal: float | None = None
     python_setup: str = ""
     r_setup: str = ""
     r_package: str | None = None
@@ -103,7 +102,7 @@ def compare(cases: Iterable[Case]) -> None:
         absent = f"{case.r_package} is not installed" if case.r else ""
         peer = [absent, ""] if theirs is None else [show_time(theirs), f"{theirs / ours:,.1f}"]
         size = f"{len(case.data):,} × {case.data.shape[1] - 1}"
-        rows.append([case.label, size, show_time(ours), *peer, f"{case.goal:g}" if case.goal else ""])
+        rows.append([case.label, size, show_time(ours), *peer])
         print(*rows[-1], sep=" | ", file=sys.stderr)
-    headers = ["call", "rows × predictors", "rstep", "R", "times faster", "goal"]
+    headers = ["call", "rows × predictors", "rstep", "R", "times faster"]
     print(tabulate(rows, headers, "github", disable_numparse=True))

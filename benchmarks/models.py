@@ -26,22 +26,20 @@ def with_factors(rows: int, predictors: int) -> pd.DataFrame:
 
 def cases() -> Iterator[Case]:
     ours, theirs = FIT
-    for size, goal in [((54, 8), 1), ((100_000, 30), 2)]:
+    for size in [(54, 8), (100_000, 30)]:
         yield Case(
             "lm and printed summary",
             ar_design(*size),
             f"print(summary({ours}))",
             f"print(summary({theirs}))",
-            goal,
         )
-    yield Case("lm and step, trace printed", ar_design(54, 8), f"step({ours})", f"step({theirs})", 2)
-    for size, goal in [((1000, 30), 30), ((100_000, 30), 100), ((5000, 100), 500)]:
+    yield Case("lm and step, trace printed", ar_design(54, 8), f"step({ours})", f"step({theirs})")
+    for size in [(1000, 30), (100_000, 30), (5000, 100)]:
         yield Case(
             "lm and step, trace=0",
             ar_design(*size),
             f"step({ours}, trace=0)",
             f"step({theirs}, trace=0)",
-            goal,
         )
     for size in [(1000, 30), (5000, 100)]:
         yield Case(
@@ -67,13 +65,12 @@ def cases() -> Iterator[Case]:
         yield Case(
             "glm and printed summary", binary(*size), f"print(summary({ours}))", f"print(summary({theirs}))"
         )
-    for size, target in [((1000, 30), 10), ((100_000, 30), None)]:
+    for size in [(1000, 30), (100_000, 30)]:
         yield Case(
             "glm and step, trace=0",
             binary(*size),
             f"step({ours}, trace=0)",
             f"step({theirs}, trace=0)",
-            target,
         )
 
 

@@ -33,33 +33,28 @@ def with_gaps(frame: pd.DataFrame) -> pd.DataFrame:
 
 def cases():
     lmrob = 'print(summary(lmrob("y ~ .", data=d)))', "print(summary(lmrob(y ~ ., data = d)))"
-    for rows, predictors, goal in [(50, 4, 2), (2000, 20, 3), (100_000, 10, 2)]:
-        yield Case(
-            "lmrob and printed summary", spoiled(rows, predictors), *lmrob, goal, r_package="robustbase"
-        )
+    for rows, predictors in [(50, 4), (2000, 20), (100_000, 10)]:
+        yield Case("lmrob and printed summary", spoiled(rows, predictors), *lmrob, r_package="robustbase")
     rlm = 'print(summary(rlm("y ~ .", data=d)))', "print(summary(rlm(y ~ ., data = d)))"
     for rows, predictors in [(50, 4), (100_000, 10)]:
         yield Case("rlm and printed summary", spoiled(rows, predictors), *rlm, r_package="MASS")
     yield Case(
-        "ltsreg", spoiled(2000, 10), 'ltsreg("y ~ .", data=d)', "ltsreg(y ~ ., data = d)", 2, r_package="MASS"
+        "ltsreg", spoiled(2000, 10), 'ltsreg("y ~ .", data=d)', "ltsreg(y ~ ., data = d)", r_package="MASS"
     )
     winsorized = 'cor(d, method="winsorized")', WINSORIZED_MATRIX
-    yield Case("Winsorized correlation matrix", spoiled(2280, 73), *winsorized, 5, r_package="robustHD")
+    yield Case("Winsorized correlation matrix", spoiled(2280, 73), *winsorized, r_package="robustHD")
     large = ar_design(1_000_000, 9)
-    yield Case("cor", large, "cor(d)", "cor(d)", 2)
-    yield Case("cor, pairwise", with_gaps(large), 'cor(d, use="pairwise")', 'cor(d, use = "pairwise")', 2)
+    yield Case("cor", large, "cor(d)", "cor(d)")
+    yield Case("cor, pairwise", with_gaps(large), 'cor(d, use="pairwise")', 'cor(d, use = "pairwise")')
     yield Case("cor, complete rows", with_gaps(large), 'cor(d, use="complete")', 'cor(d, use = "complete")')
-    yield Case("cor, Spearman", large, 'cor(d, method="spearman")', 'cor(d, method = "spearman")', 2)
-    yield Case(
-        "cor, Kendall", ar_design(2000, 9), 'cor(d, method="kendall")', 'cor(d, method = "kendall")', 2
-    )
+    yield Case("cor, Spearman", large, 'cor(d, method="spearman")', 'cor(d, method = "spearman")')
+    yield Case("cor, Kendall", ar_design(2000, 9), 'cor(d, method="kendall")', 'cor(d, method = "kendall")')
     one_split = 'robust_cv("y ~ .", data=d, repeats=1, seed=1)'
     yield Case(
         "robust_cv, 255 subsets, one split",
         spoiled(100, 8),
         one_split,
         SUBSET_LOOP,
-        10,
         r_package="robustbase",
     )
     yield Case(
@@ -80,7 +75,6 @@ def cases():
             spoiled(rows, predictors),
             'two_step("y ~ .", data=d, seed=1).model',
             "rlars(y ~ ., data = d, sMax = min(ncol(d) - 1, nrow(d) %/% 4))",
-            2,
             r_package="robustHD",
         )
 

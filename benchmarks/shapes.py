@@ -50,7 +50,7 @@ formulas <- apply(expand.grid(rep(list(c(FALSE, TRUE)), length(v))), 1, function
 
 
 def from_empty(label: str, data: pd.DataFrame, python: str, r: str | None) -> Case:
-    return Case(label, data, python, r, 10 if r else None, SCOPE, R_SCOPE)
+    return Case(label, data, python, r, SCOPE, R_SCOPE)
 
 
 def cases() -> list[Case]:
@@ -123,7 +123,6 @@ def cases() -> list[Case]:
             ar_design(54, 8),
             'summary(regsubsets("y ~ .", d))',
             "summary(regsubsets(y ~ ., d))",
-            1.5,
             r_package="leaps",
         ),
     ]

@@ -31,7 +31,7 @@ print(f"{{seconds:.2f}} s|{{resource.getrusage(resource.RUSAGE_SELF).ru_maxrss *
 """
 
 
-def search(label: str, peer: str, rows: int, predictors: int, goal: float = 2, **options: float) -> Case:
+def search(label: str, peer: str, rows: int, predictors: int, **options: float) -> Case:
     """The summary of the best model of every size up to `nvmax`; other options are those of `ar_design`."""
     nvmax = int(options.pop("nvmax", predictors))
     python = f'summary(regsubsets("y ~ .", d, nvmax={nvmax}, really_big=True))'
@@ -40,21 +40,21 @@ def search(label: str, peer: str, rows: int, predictors: int, goal: float = 2, *
         "lmSubsets": f"lmSubsets(y ~ ., d, nmax = {nvmax + 1})",
     }[peer]
     data = ar_design(rows, predictors, **options)  # type: ignore[arg-type]
-    return Case(f"{label} ({peer})", data, python, r, goal, r_package=peer)
+    return Case(f"{label} ({peer})", data, python, r, r_package=peer)
 
 
 def sequential(method: str, rows: int, predictors: int) -> Case:
     python = f'summary(regsubsets("y ~ .", d, nvmax={predictors}, method="{method}"))'
     r = f'summary(regsubsets(y ~ ., d, nvmax = {predictors}, method = "{method}"))'
-    return Case(f"{method} (leaps)", ar_design(rows, predictors), python, r, 2, r_package="leaps")
+    return Case(f"{method} (leaps)", ar_design(rows, predictors), python, r, r_package="leaps")
 
 
 def cases() -> list[Case]:
     return [
         search("best of every size", "leaps", 54, 8),
-        search("best of every size", "leaps", 1000, 40, goal=100),
+        search("best of every size", "leaps", 1000, 40),
         search("best of every size", "lmSubsets", 1000, 40),
-        search("best of every size", "lmSubsets", 1000, 60, goal=5),
+        search("best of every size", "lmSubsets", 1000, 60),
         search("best of every size", "lmSubsets", 100_000, 30),
         search("best of every size, pure noise", "lmSubsets", 1000, 50, signal=0),
         search("best of every size, AR(0.9)", "lmSubsets", 1000, 50, rho=0.9),
@@ -66,7 +66,6 @@ def cases() -> list[Case]:
             dataset("surgical").assign(Y=lambda d: np.log(d.Y)),
             'all_subsets(lm("Y ~ .", d)).table',
             "ols_step_all_possible(lm(Y ~ ., d))",
-            goal=500,
             r_package="olsrr",
         ),
     ]
