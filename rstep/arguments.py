@@ -117,10 +117,20 @@ class Matcher:
         return ArgumentError(f"{self.title} is given {parameter} twice, under two of {given}")
 
 
-def flattened(args: Sequence[object], named: Mapping[str, object]) -> tuple[list[object], list[str | None]]:
+def has_named(args: Sequence[object]) -> bool:
+    for each in args:  # noqa: SIM110 (every call comes here, and `any` takes three times as long)
+        if type(each) is Named:
+            return True
+    return False
+
+
+def flattened(
+    args: Sequence[object], named: Mapping[str, object]
+) -> tuple[Sequence[object], Sequence[str | None]]:
     """A Python call's arguments in order, and their names."""
-    if Named not in map(type, args):
-        return [*args, *named.values()], [*[None] * len(args), *named]
+    if not has_named(args):
+        unnamed = (None,) * len(args)
+        return ((*args, *named.values()), (*unnamed, *named)) if named else (args, unnamed)
     values = [each.value if type(each) is Named else each for each in args]
     names = [each.name if type(each) is Named else None for each in args]
     return [*values, *named.values()], [*names, *named]
@@ -143,9 +153,8 @@ def matched_call(
 ) -> Result:
     """Calls `function` with R's matching."""
     matcher = _matcher_of(title, function, settings)
-    if Named not in map(type, args) and named.keys() <= matcher.known.difference(
-        matcher.positional[: len(args)]
-    ):
+    is_plain = not named or named.keys() <= matcher.known.difference(matcher.positional[: len(args)])
+    if is_plain and not has_named(args):
         return function(*args, **named)
     values, names = flattened(args, named)
     bound, left = matcher.match(names)

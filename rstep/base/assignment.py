@@ -1,5 +1,6 @@
 """R's `x[i] <- value` and `x[[i]] <- value`. Each gives a new value and leaves `x` as it was."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -36,34 +37,42 @@ from rstep.base.values import (
 from rstep.errors import DataError, warn
 
 
-def assigned(x: Value | None, indices: Sequence[Index], value: object) -> Any:
-    """`x` after `x[indices] <- value`. It grows, and takes a higher type, as needed."""
+def assigned(x: Value | None, indices: Sequence[Index], value: object, in_place: bool = False) -> Any:
+    """`x` after `x[indices] <- value`. It grows, and takes a higher type, as needed.
+
+    A caller that gives up `x` and alone has its cells may let the result reuse them, with `in_place`.
+    """
     value = value if value is None or isinstance(value, Value) else new_list([value])
     if x is None:
         x = Vector(np.empty(0), "logical")
     if isinstance(x, Frame):
         return _in_frame(x, indices, value)
     if len(indices) > 1:
-        picks = array_positions(x, indices)
-        axes = [
-            np.arange(size) if each is None else each
-            for each, size in zip(picks, x.attrs["dim"], strict=True)
-        ]
-        grid = np.broadcast_arrays(*np.ix_(*axes))
-        places = np.where(
-            np.min(grid, axis=0) < 0, -1, np.ravel_multi_index(grid, x.attrs["dim"], "clip", "F")
-        )
+        places = _block_places(array_positions(x, indices), x.attrs["dim"])
         if value is not None and len(value) and places.size % len(value):
             raise DataError(f"{len(value):,} values cannot fill {places.size:,} cells evenly")
-        return _stored(x, places.ravel("F"), value)
+        return _stored(x, places, value, in_place)
     (index,) = indices
     if isinstance(index, Vector) and is_coordinates(x, index):
-        return _stored(x, coordinate_positions(x, index), value)
+        return _stored(x, coordinate_positions(x, index), value, in_place)
     places, length, added = extending(index, len(x), raw_names(x))
     x = _lengthened(x, length, added)
     if value is None and isinstance(x, List):
         return take(x, np.setdiff1d(np.arange(length), places))
-    return _stored(x, places, value)
+    return _stored(x, places, value, in_place)
+
+
+def _block_places(picks: Sequence[np.ndarray | None], dim: Sequence[int]) -> np.ndarray:
+    """The positions of a block's cells, down its columns. Those with a missing subscript are negative."""
+    places = np.zeros(1, np.intp)
+    stride = 1
+    for picked, size in zip(picks, dim, strict=True):
+        steps = np.arange(size) if picked is None else picked
+        if picked is not None and np.count_nonzero(picked < 0):
+            steps = np.where(picked < 0, -math.prod(dim) - 1, picked)
+        places = (steps[:, None] * stride + places).ravel()
+        stride *= size
+    return places
 
 
 def _lengthened(x: Value, length: int, added: np.ndarray) -> Value:
@@ -79,16 +88,16 @@ def _lengthened(x: Value, length: int, added: np.ndarray) -> Value:
     return rebuilt(cells, x.typeof, attrs)
 
 
-def _stored(x: Value, places: np.ndarray, value: Value | None) -> Value:
+def _stored(x: Value, places: np.ndarray, value: Value | None, in_place: bool = False) -> Value:
     if value is None or not len(value):
         if len(places):
             raise DataError("the replacement has no values")
         if value is None:
             return x
     typeof, new = _in_common(x, value)
-    cells = np.array(cells_as(x, typeof))
+    cells = x.cells if in_place and typeof == x.typeof else np.array(cells_as(x, typeof))
     if len(places):
-        if places.min() < 0:
+        if np.count_nonzero(places < 0):
             if len(new) > 1:
                 raise DataError("a subscript with missing values can be assigned only a single value")
             places = places[places >= 0]
@@ -145,10 +154,11 @@ def _in_frame(x: Frame, indices: Sequence[Index], value: Value | None) -> Frame:
         raise DataError(f"incorrect number of dimensions: {len(indices)} subscripts for a data frame")
     if len(indices) == 1 and isinstance(indices[0], Vector) and len(indices[0].attrs.get("dim", ())) == 2:
         return _in_cells(x, indices[0], value)
-    places, width, added = extending(indices[-1], len(x), x.attrs["names"])
-    if places.min(initial=0) < 0 or width - len(x) > len(np.unique(places[places >= len(x)])):
+    picked, width, added = extending(indices[-1], len(x), x.attrs["names"])
+    places = picked.tolist()
+    if -1 in places or not set(places).issuperset(range(len(x), width)):
         raise DataError("the columns to assign must exist or directly follow the last, and none may be NA")
-    if len(np.unique(places)) < len(places):
+    if len(set(places)) < len(places):
         raise DataError("a column is assigned twice")
     names = [*x.attrs["names"], *(added if len(added) else (f"V{j + 1}" for j in range(len(x), width)))]
     columns: list[Any] = [*x.cells, *[None] * (width - len(x))]
@@ -166,12 +176,12 @@ def _in_frame(x: Frame, indices: Sequence[Index], value: Value | None) -> Frame:
     if count > len(labels):
         columns = [None if each is None else take_rows(each, np.arange(count)) for each in columns]
         labels = _more_labels(labels, count, new_rows)
-    picked = Vector(np.where(rows < 0, np.nan, rows + 1.0))
+    chosen = Vector(np.where(rows < 0, np.nan, rows + 1.0))
     for j, part in zip(places, _parts(value, len(rows), len(places)), strict=True):
         column = Vector(np.full(count, np.nan), "logical") if columns[j] is None else columns[j]
         if not isinstance(part, Value) or (len(part) and len(rows) % height(part)):
             raise DataError(f"{described(part)} cannot fill {len(rows):,} rows evenly")
-        columns[j] = assigned(column, [picked, ALL] if dim_of(column) else [picked], part)
+        columns[j] = assigned(column, [chosen, ALL] if dim_of(column) else [chosen], part)
     return new_frame(columns, names, labels)
 
 
@@ -199,7 +209,7 @@ def _parts(value: Value, rows: int, count: int) -> list[object]:
 def _whole_column(part: object, rows: int) -> Value:
     if not isinstance(part, Value):
         raise DataError(f"{described(part)} cannot be a column")
-    if len(dim_of(part) or ()) < 2:
+    if part.attrs and len(dim_of(part) or ()) < 2:
         part = with_attrs(
             part, dict.fromkeys(SHAPE) | {"class": cell_attrs(part).get("class"), "printer": None}
         )

@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rstep.base.assignment import assigned, element_assigned
-from rstep.base.convert import as_value
+from rstep.base.convert import SCALAR_TYPES, as_value
 from rstep.base.operators import colon
 from rstep.base.positions import ALL, Index
 from rstep.base.subscripts import element, member_position, subscript
-from rstep.base.values import TYPES, Frame, List, Value, Vector, copy, described, names_of
+from rstep.base.values import RANKS, List, Value, Vector, copy, described, names_of
 from rstep.errors import DataError, did_you_mean, warn
 
 
@@ -32,7 +32,7 @@ class NoMember(DataError, AttributeError):
 
 
 def _index(part: object) -> Index:
-    if not isinstance(part, slice):
+    if type(part) is not slice:
         return as_value(part)
     if part.start is None and part.stop is None and part.step is None:
         return ALL
@@ -47,8 +47,8 @@ def read_key(key: object) -> tuple[list[Index], bool | None]:
     """The subscripts between Python's brackets, and R's `drop`."""
     parts = key if type(key) is tuple else (key,)
     if parts and isinstance(parts[-1], Drop):
-        return [_index(part) for part in parts[:-1]], parts[-1].drop
-    return [_index(part) for part in parts], None
+        return list(map(_index, parts[:-1])), parts[-1].drop
+    return list(map(_index, parts)), None
 
 
 def is_double_bracket(key: object) -> bool:
@@ -56,8 +56,8 @@ def is_double_bracket(key: object) -> bool:
 
 
 def get(x: Value, key: Any) -> Any:
-    if not x.attrs and (place := _single_place(x, key)) is not None:
-        part = type(x)(x.cells[place : place + 1].copy(), x.typeof)
+    if type(x) is Vector and (not x.attrs or _is_bare_matrix(x)) and (place := _cell(x, key)) is not None:
+        part = Vector(x.cells[place : place + 1].copy(), x.typeof)
     elif is_double_bracket(key):
         part = element(x, read_key(key[0])[0])
     else:
@@ -113,13 +113,29 @@ def _linked(part: Any, whole: Value, key: object) -> Any:
     return part
 
 
-def _single_place(x: Value, key: object) -> int | None:
-    """The position from 0, if the key is one number that lies within `x`."""
+def _is_bare_matrix(x: Value) -> bool:
+    return len(x.attrs) == 1 and "dim" in x.attrs
+
+
+def _place(key: Any, size: int) -> int | None:
+    """The position from 0, if the key is one number from 1 to `size`."""
     if type(key) is Vector and len(key.cells) == 1 and key.typeof in ("integer", "double"):
         key = key.cells.item()
-    if type(key) in (int, float) and 1 <= key <= len(x.cells):  # type: ignore[operator]
-        return int(key) - 1  # type: ignore[call-overload]
-    return None
+    elif type(key) is not int:
+        return None
+    return int(key) - 1 if 1 <= key <= size else None
+
+
+def _cell(x: Value, key: object) -> int | None:
+    """The position from 0, if the key is the number of one cell of `x`, or the numbers of its row and column."""
+    if type(key) is not tuple:
+        return _place(key, len(x.cells))
+    if not len(key) == len(x.attrs.get("dim", ())) == 2:
+        return None
+    rows, columns = x.attrs["dim"]
+    row = _place(key[0], rows)
+    column = _place(key[1], columns)
+    return None if row is None or column is None else row + column * rows
 
 
 def _references(x: Value) -> int:
@@ -129,36 +145,41 @@ def _references(x: Value) -> int:
 UNSHARED = _references(Vector(np.empty(0)))
 
 
-def _stored_in_place(x: Value, key: Any, value: object) -> bool:
-    """Stores one cell without a copy if no other value shares the cells, so that filling a vector takes linear time."""
-    if isinstance(x, Frame) or "class" in x.attrs or x.cells.base is not None or _references(x) > UNSHARED:
+def _is_sole_owner(x: Value) -> bool:
+    """Whether nothing shares the cells. They are then edited in place, so that filling `x` takes linear time."""
+    return x.cells.base is None and _references(x) <= UNSHARED and x.cells.flags.writeable
+
+
+def _stored_one(x: Value, key: Any, value: object) -> bool:
+    """Stores one cell in place, or appends it, if that changes neither the type nor the attributes of `x`."""
+    if value is None or "class" in x.attrs:
         return False
-    if type(key) is tuple and len(key) == len(x.attrs.get("dim", ())) == 2:
-        rows, columns = x.attrs["dim"]
-        row, column = (_single_place(x, each) for each in key)
-        place = (
-            None if row is None or column is None or row >= rows or column >= columns else row + column * rows
-        )
+    is_element = is_double_bracket(key)
+    if is_element and x.typeof == "list":
+        cell = value
+    elif type(value) is not Vector or len(value.cells) != 1 or "class" in value.attrs:
+        return False
+    elif value.typeof == x.typeof or RANKS[value.typeof] < RANKS[x.typeof] <= RANKS["double"]:
+        cell = value.cells.item()
     else:
-        place = _single_place(x, key[0] if is_double_bracket(key) else key)
-    if place is None or value is None or not x.cells.flags.writeable:
         return False
-    if x.typeof == "list" and is_double_bracket(key):
-        x.cells[place] = value
-        return True
-    if not isinstance(value, Vector) or len(value.cells) != 1 or "class" in value.attrs:
+    key = key[0] if is_element else key
+    place = _cell(x, key) if x.attrs else _place(key, len(x.cells) + 1)
+    if place is None:
         return False
-    if value.typeof == x.typeof or TYPES.index(value.typeof) < TYPES.index(x.typeof) <= TYPES.index("double"):
-        x.cells[place] = value.cells[0]
-        return True
-    return False
+    if place == len(x.cells):
+        x.cells.resize(place + 1, refcheck=False)
+    x.cells[place] = cell
+    return True
 
 
 def owned_value(thing: object) -> Any:
     """The thing as a value that later edits of it cannot reach."""
+    if isinstance(thing, Value):
+        return copy(thing)
     value = as_value(thing)
-    if isinstance(thing, Value) or not isinstance(value, Value):
-        return copy(value)
+    if type(thing) in SCALAR_TYPES or not isinstance(value, Value):
+        return value
     cells = value.cells.copy()
     if value.typeof == "list":
         for place, item in enumerate(cells):
@@ -170,11 +191,12 @@ def owned_value(thing: object) -> Any:
 
 def put(x: Value, key: Any, value: object, caller: FrameType) -> None:
     value = owned_value(value)
-    if not _stored_in_place(x, key, value):
+    in_place = _is_sole_owner(x)
+    if not (in_place and _stored_one(x, key, value)):
         if is_double_bracket(key):
             result = element_assigned(x, read_key(key[0])[0], value)
         else:
-            result = assigned(x, read_key(key)[0], value)
+            result = assigned(x, read_key(key)[0], value, in_place)
         x.__class__ = type(result)
         x.cells = result.cells
         x.typeof = result.typeof
@@ -183,12 +205,19 @@ def put(x: Value, key: Any, value: object, caller: FrameType) -> None:
         _write_back(x, caller)
 
 
+def _variables(caller: FrameType) -> list[object]:
+    """What the variables hold that the caller's code can name."""
+    local = caller.f_locals
+    named = list(map(caller.f_globals.get, caller.f_code.co_names))
+    return named if local is caller.f_globals else [*named, *local.values()]
+
+
 def _write_back(part: Value, caller: FrameType) -> None:
     """A part that a variable holds is a copy, as in R. One that none holds is the middle of `d.x[3] = 0`."""
     assert part._origin is not None
     whole, key = part._origin
     part._origin = None
-    if any(id(part) in map(id, scope.values()) for scope in (caller.f_locals, caller.f_globals)):
+    if id(part) in map(id, _variables(caller)):
         return
     whole = whole() if isinstance(whole, weakref.ref) else whole
     if whole is None:

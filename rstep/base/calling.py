@@ -12,18 +12,20 @@ It returns a value, or anything that `as_value` converts. Return `integers(n)` f
 """
 
 import inspect
+import itertools
+import math
 import types
 import typing
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any, Literal, TypeVar
+from functools import cached_property, partial
+from typing import Any, Literal, NamedTuple, TypeVar
 
 import numpy as np
 
-from rstep.arguments import Matcher, Named, flattened
-from rstep.base.coercion import cells_as, text_cells
+from rstep.arguments import MAX_SHAPES, Matcher, Named, flattened
+from rstep.base.coercion import text_cells
 from rstep.base.convert import as_value
 from rstep.base.values import Frame, List, Value, Vector, copy, described
 from rstep.errors import ArgumentError, did_you_mean
@@ -41,7 +43,7 @@ VALUE_WORDS = {Value: "data", Vector: "a vector", List: "a list", Frame: "a data
 SCALAR_WORDS = {bool: "TRUE or FALSE", int: "one whole number", float: "one number", str: "one text"}
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Dots:
     """R's `...`: the values in order, with their names, or None for those that have none."""
 
@@ -68,15 +70,41 @@ class Function:
 
     def __init__(self, function: Callable[..., object]) -> None:
         self.function = function
+        marks = getattr(function, "__dict__", ())
+        takes_values = isinstance(function, Builtin) or "builtin" in marks or "matches_arguments" in marks
+        # For a loop, which so saves a call in each round.
+        self.call: Callable[..., Any] = function if takes_values else self._with_values
 
     def __call__(self, *args: object, **named: object) -> Any:
-        marks = getattr(self.function, "__dict__", ())
-        if isinstance(self.function, Builtin) or "builtin" in marks or "matches_arguments" in marks:
-            return self.function(*args, **named)
-        values, names = flattened(args, named)
-        pairs = list(zip(names, map(copy, map(as_value, values)), strict=True))
-        keywords = {name.replace(".", "_"): value for name, value in pairs if name}
-        return copy(as_value(self.function(*(value for name, value in pairs if not name), **keywords)))
+        return self.call(*args, **named)
+
+    def of_each(self, items: Iterable[object], more: Dots) -> list[Any]:
+        """The result for each item, with the further arguments."""
+        return list(map(self.call, items, *map(itertools.repeat, more.arguments())))
+
+    def _with_values(self, *args: object, **named: object) -> Any:
+        leading = []
+        keywords = {}
+        for value, name in zip(*flattened(args, named), strict=True):
+            if name:
+                keywords[name.replace(".", "_")] = own_value(value)
+            else:
+                leading.append(own_value(value))
+        return own_value(self.function(*leading, **keywords))
+
+
+def own_value(thing: object) -> Any:
+    """The thing as a value that is no variable's. Its cells may be shared."""
+    return copy(thing) if isinstance(thing, Value) else as_value(thing)
+
+
+class Plan(NamedTuple):
+    """Where the arguments of calls with the same names go."""
+
+    # Each parameter, the position of its argument, and the types that it takes as they are.
+    bound: list[tuple[str, int, frozenset[type]]]
+    left: list[int]
+    left_names: list[str | None]
 
 
 class Builtin:
@@ -92,6 +120,7 @@ class Builtin:
         self.body = body
         self.rows = rows
         self.visible = visible
+        self._plans: dict[tuple[str | None, ...], Plan] = {}
 
     def __call__(self, /, *args: object, **named: object) -> Any:
         return self.call(*flattened(args, named))
@@ -128,33 +157,33 @@ class Builtin:
         self, values: Sequence[object], names: Sequence[str | None], spellings: Spellings = tuple
     ) -> Any:
         """`spellings` says how each argument was written, or gives nothing."""
+        bound, left, left_names = self._plans.get(tuple(names)) or self._plan(tuple(names))
+        arguments = {}
+        for name, place, usual in bound:
+            given = values[place]
+            arguments[name] = copy(given) if type(given) in usual else self._converted(name, given)
+        if self._dots:
+            rest = list(map(own_value, map(values.__getitem__, left)))
+            arguments[self._dots] = Dots(rest, left_names.copy(), partial(_spelled, spellings, left))
+        # R gives Inf and NaN without a word, and a function that should warn does so itself.
+        with np.errstate(all="ignore"):
+            return own_value(self.body(**arguments))
+
+    def _plan(self, names: tuple[str | None, ...]) -> Plan:
         bound, left = self.matcher.match(names)
         if not self._required <= bound.keys():
             raise ArgumentError(f"{self.name}() needs the argument {min(self._required - bound.keys())}")
-        arguments = {name: self._converted(name, values[place]) for name, place in bound.items()}
-        if self._dots:
-
-            def spelled() -> list[Argument]:
-                written = spellings()
-                return [written[place] if written else UNKNOWN for place in left]
-
-            rest = [copy(as_value(values[place])) for place in left]
-            arguments[self._dots] = Dots(rest, [names[place] for place in left], spelled)
-        elif left:
-            raise ArgumentError(
-                f"{self.name}() takes {len(self._kinds)} arguments at most, not {len(values)}"
-            )
-        # R gives Inf and NaN without a word, and a function that should warn does so itself.
-        with np.errstate(all="ignore"):
-            return copy(as_value(self.body(**arguments)))
+        if left and not self._dots:
+            raise ArgumentError(f"{self.name}() takes {len(self._kinds)} arguments at most, not {len(names)}")
+        places = [(name, place, _usual(self._kinds[name])) for name, place in bound.items()]
+        plan = Plan(places, left, [names[place] for place in left])
+        if len(self._plans) < MAX_SHAPES and len(names) < MAX_SHAPES:
+            self._plans[names] = plan
+        return plan
 
     def _converted(self, name: str, given: object) -> object:
         kinds = self._kinds[name]
-        if type(given) is kinds[0] or (type(given) is Vector and kinds[0] in (Value, object)):
-            return copy(given)
-        if type(given) in kinds and not isinstance(given, Value):
-            return given
-        value = copy(as_value(given))
+        value = own_value(given)
         for kind in kinds:
             if kind is Function:
                 if callable(value) or (
@@ -180,16 +209,29 @@ class Builtin:
         return found
 
 
+def _usual(kinds: tuple[type, ...]) -> frozenset[type]:
+    """The types that need no conversion. A value is tried as each kind in turn, so only the first one counts."""
+    plain = frozenset(kinds) - {Vector, List, Frame}
+    return plain | {Vector, List, Frame} if kinds[0] in (Value, object) else plain | {kinds[0]}
+
+
+def _spelled(spellings: Spellings, places: Sequence[int]) -> list[Argument]:
+    written = spellings()
+    return [written[place] if written else UNKNOWN for place in places]
+
+
 def _scalar(value: object, kind: type, is_only: bool) -> object:
     """The value as one scalar of this kind, or None. Among several kinds, only its own will do."""
-    if not isinstance(value, Vector) or len(value) != 1:
+    if not isinstance(value, Vector) or len(value.cells) != 1:
         return None
     if kind is str:
         return text_cells(value)[0] if value.typeof == "character" or is_only else None
     if value.typeof == "character" or not (is_only or (kind is bool) == (value.typeof == "logical")):
         return None
-    cell = cells_as(value, "integer" if kind is int else "double").item()
-    return kind(cell) if cell == cell or kind is float else None
+    cell = value.cells.item()
+    if kind is float or (math.isfinite(cell) if kind is int else cell == cell):
+        return kind(cell)
+    return None
 
 
 def builtin(*names: str, rows: Rows = "all", visible: bool = True) -> Callable[[Body], Body]:

@@ -4,6 +4,7 @@ import datetime
 import decimal
 from collections.abc import Mapping, Sequence
 from numbers import Real
+from types import FunctionType
 from typing import Any
 
 import numpy as np
@@ -33,6 +34,7 @@ from rstep.base.values import (
     objects,
     raw_names,
     shaped,
+    single,
     texts,
     with_attrs,
 )
@@ -42,6 +44,8 @@ Column = np.ndarray | pd.Series | pd.Index | pd.api.extensions.ExtensionArray
 ARRAY_TYPES: dict[str, Type] = {"b": "logical", "i": "integer", "u": "integer", "f": "double"}
 OBJECT_TYPES: dict[str, Type] = {"boolean": "logical", "integer": "integer", "integer-na": "integer"}
 OBJECT_TYPES |= dict.fromkeys(["floating", "mixed-integer-float", "decimal", "empty"], "double")
+SCALAR_TYPES: dict[type, Type] = {float: "double", int: "double", np.float64: "double"}
+SCALAR_TYPES |= {bool: "logical", np.bool_: "logical"}
 SCALARS = (Real, str, np.generic, datetime.date, datetime.timedelta, decimal.Decimal, type(pd.NA), type(None))
 
 
@@ -52,10 +56,10 @@ def as_value(thing: object) -> Any:
     """
     if isinstance(thing, Value) or thing is None:
         return thing
-    if type(thing) in (float, int):
-        return Vector(np.array([thing], dtype=float))
-    if isinstance(thing, bool):
-        return Vector(np.array([thing], dtype=float), "logical")
+    if type(thing) in SCALAR_TYPES:
+        return single(thing, SCALAR_TYPES[type(thing)])  # type: ignore[arg-type]
+    if type(thing) is FunctionType:
+        return thing
     if isinstance(thing, str):
         return texts(str(thing))
     if isinstance(thing, np.ndarray):
@@ -255,8 +259,8 @@ def to_python(x: object) -> Any:
         names = names_of(x)
         items = [to_python(cell) for cell in x.cells]
         return items if names is None or not all(names) else dict(zip(names, items, strict=True))
-    if len(x) == 1 and "class" not in x.attrs and "dimnames" not in x.attrs:
-        cell = x.cells[0]
+    if len(x.cells) == 1 and "class" not in x.attrs and "dimnames" not in x.attrs:
+        cell = x.cells.item()
         if x.typeof == "character" or cell != cell:
             return cell
         if x.typeof == "logical":

@@ -1,7 +1,8 @@
 """R's operators: by position, with recycling and NA."""
 
+import math
 from collections.abc import Callable
-from operator import add, eq, ge, gt, le, lt, mul, ne, sub, truediv
+from operator import add, eq, floordiv, ge, gt, le, lt, mod, mul, ne, sub, truediv
 from typing import Any
 
 import numpy as np
@@ -35,15 +36,19 @@ from rstep.base.values import (
     described,
     dim_of,
     dimnames_of,
+    greatest,
+    has_nan,
     height,
     highest,
     inherits,
     is_factor,
+    least,
     logicals,
     new_array,
     new_frame,
     only,
     shaped,
+    single,
     with_attrs,
 )
 from rstep.errors import DataError, warn
@@ -78,6 +83,7 @@ COMPARISONS = {
     ">=": np.greater_equal,
 }
 OF_NUMBERS: dict[str, Callable[[float, float], float]] = {"+": add, "-": sub, "*": mul, "/": truediv}
+OF_NUMBERS |= {"^": math.pow, "%%": mod, "%/%": floordiv}
 OF_NUMBERS |= {"==": eq, "!=": ne, "<": lt, ">": gt, "<=": le, ">=": ge}
 
 
@@ -85,14 +91,15 @@ def lone_number(x: Any) -> float | None:
     """The number, if `x` is a single one without attributes."""
     if type(x) is Vector:
         return x.cells.item() if len(x.cells) == 1 and not x.attrs and x.typeof != "character" else None
-    return float(x) if type(x) in (float, int) else None
+    return float(x) if type(x) is int or type(x) is float else None
 
 
 def _result_type(operator: str, a: object, b: object) -> Type:
     if operator in COMPARISONS:
         return "logical"
-    are_whole = getattr(a, "typeof", "double") != "double" and getattr(b, "typeof", "double") != "double"
-    return "integer" if are_whole and operator not in ("/", "^") else "double"
+    if type(a) is not Vector or type(b) is not Vector or a.typeof == "double" or b.typeof == "double":
+        return "double"
+    return "double" if operator in ("/", "^") else "integer"
 
 
 def unary(operator: str, operand: object) -> Any:
@@ -115,12 +122,13 @@ def unary(operator: str, operand: object) -> Any:
 def binary(operator: str, left: object, right: object) -> Any:
     """Arithmetic, comparisons, `&`, `|`, `%*%`, `%in%` and `:`. The operands are values, or anything convertible."""
     # A loop over single numbers would spend its time in NumPy's overhead. Any special value goes the long way.
-    p = lone_number(left)
-    q = lone_number(right)
-    if p is not None and q is not None and operator in OF_NUMBERS and (q or operator != "/"):
-        number = OF_NUMBERS[operator](p, q)
-        if abs(number) <= LARGEST_INTEGER and p == p and q == q:
-            return Vector(np.array([number], float), _result_type(operator, left, right))
+    if (p := lone_number(left)) is not None and (q := lone_number(right)) is not None:
+        try:
+            number = OF_NUMBERS[operator](p, q)
+        except (KeyError, ArithmeticError, ValueError):
+            number = math.nan
+        if -LARGEST_INTEGER <= number <= LARGEST_INTEGER and math.isfinite(p + q):
+            return single(number, _result_type(operator, left, right))
     a = as_value(left)
     b = as_value(right)
     if operator in SPECIAL:
@@ -135,13 +143,15 @@ def binary(operator: str, left: object, right: object) -> Any:
     if operator in COMPARISONS:
         x, y = recycled(*comparable(a, b, ordering=operator not in ("==", "!=")))
         cells = COMPARISONS[operator](x, y).astype(float)
-        cells[np.isnan(x) | np.isnan(y)] = np.nan
+        if has_nan(x) or has_nan(y):
+            cells[np.isnan(x) | np.isnan(y)] = np.nan
     elif operator in ("&", "|"):
         x, y = recycled(numeric_cells(a), numeric_cells(b))
         # One FALSE settles `&` and one TRUE settles `|`, whatever the other side is.
         settled = (x == 0) | (y == 0) if operator == "&" else (np.abs(x) > 0) | (np.abs(y) > 0)
         cells = (settled if operator == "|" else ~settled).astype(float)
-        cells[(np.isnan(x) | np.isnan(y)) & ~settled] = np.nan
+        if has_nan(x) or has_nan(y):
+            cells[(np.isnan(x) | np.isnan(y)) & ~settled] = np.nan
     else:
         raise DataError(f"there is no operator {operator}")
     return Vector(cells, "logical", only(joint_attrs(a, b, len(cells)), SHAPE))
@@ -172,7 +182,9 @@ def recycled(a: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 def repeated(cells: np.ndarray, length: int) -> np.ndarray:
     """The cells over and over, up to `length`."""
-    return cells if len(cells) == length else np.tile(cells, -(-length // len(cells)))[:length]
+    if len(cells) == length:
+        return cells
+    return cells[None].repeat(-(-length // len(cells)), axis=0).ravel()[:length]
 
 
 def joint_attrs(a: Value, b: Value, length: int) -> Attributes:
@@ -203,9 +215,12 @@ def _arithmetic(operator: str, a: Vector, b: Vector) -> Vector:
     cells = computed(ARITHMETIC[operator], *recycled(numeric_cells(a), numeric_cells(b)))
     typeof = _result_type(operator, a, b)
     if typeof == "integer":
-        cells = np.where(np.isfinite(cells), cells + 0.0, np.nan)
-        # R gives NA beyond its largest integer. The double is the right answer.
-        typeof = "double" if (np.abs(cells) > LARGEST_INTEGER).any() else "integer"
+        # A whole number has no negative zero.
+        cells += 0.0
+        if len(cells) and not -LARGEST_INTEGER <= least(cells) <= greatest(cells) <= LARGEST_INTEGER:
+            cells = np.where(np.isfinite(cells), cells, np.nan)
+            # R gives NA beyond its largest integer. The double is the right answer.
+            typeof = "double" if (np.abs(cells) > LARGEST_INTEGER).any() else "integer"
     # An empty result has the attributes of the first operand alone.
     return Vector(cells, typeof, joint_attrs(a, b if len(cells) else a, len(cells)))
 
@@ -282,8 +297,8 @@ def matrix_product(a: object, b: object) -> Vector:
     with np.errstate(all="ignore"):
         # Transposed, so that the product comes out in R's order of cells.
         product = (y.T @ x.T).T
-    if (undefined := np.isnan(product)).any():
-        product[undefined & ~np.isnan(x).any(axis=1)[:, None] & ~np.isnan(y).any(axis=0)] = NAN
+    if has_nan(product.T):
+        product[np.isnan(product) & ~np.isnan(x).any(axis=1)[:, None] & ~np.isnan(y).any(axis=0)] = NAN
     return new_array(product, "double", (rows, columns))
 
 
@@ -308,14 +323,15 @@ def colon(a: object, b: object) -> Vector:
     if isinstance(a, Vector) and isinstance(b, Vector) and is_factor(a) and is_factor(b):
         return from_factor(crossed([to_factor(a), to_factor(b)], ":", first_fastest=False))
     ends = [numeric_cells(a), numeric_cells(b)]
-    if any(len(end) != 1 or not np.isfinite(end[0]) for end in ends):
+    if not len(ends[0]) == len(ends[1]) == 1 or not math.isfinite(ends[0].item() - ends[1].item()):
         raise DataError("each side of : must be a single number")
     first = ends[0].item()
     last = ends[1].item()
     check_size(abs(last - first))
-    steps = np.arange(int(abs(last - first) + 1e-10) + 1.0)
+    cells = np.arange(int(abs(last - first) + 1e-10) + 1.0)
+    (np.add if last >= first else np.subtract)(first, cells, out=cells)
     is_integer = first.is_integer() and max(abs(first), abs(last)) <= LARGEST_INTEGER
-    return Vector(first + steps if last >= first else first - steps, "integer" if is_integer else "double")
+    return Vector(cells, "integer" if is_integer else "double")
 
 
 SPECIAL: dict[str, Callable[[Any, Any], Vector]] = {

@@ -11,8 +11,10 @@ from rstep.base.values import (
     described,
     dim_of,
     dimnames_of,
+    greatest,
+    has_nan,
     label_texts,
-    objects,
+    least,
     shaped,
 )
 from rstep.errors import DataError, did_you_mean
@@ -35,16 +37,18 @@ def positions(index: Index, length: int, labels: np.ndarray | None = None) -> np
         return name_positions(cells, labels)
     if index.typeof == "logical":
         cells = repeated(cells, length) if 0 < len(cells) < length else cells
-        picked = np.flatnonzero(cells)
-        picked[np.isnan(cells[picked])] = -1
+        # NumPy finds the true cells of a mask much faster than those of floats.
+        (picked,) = (cells != 0).nonzero()
+        if has_nan(cells):
+            picked[np.isnan(cells[picked])] = -1
         return picked
-    if len(cells) and cells.min() >= 1 and cells.max() < np.inf:
+    if len(cells) and least(cells) >= 1 and greatest(cells) < np.inf:
         return cells.astype(np.intp) - 1
     missing = ~np.isfinite(cells)
     whole = np.where(missing, 0, cells).astype(np.intp)
-    if whole.min(initial=0) >= 0:
+    if not len(whole) or least(whole) >= 0:
         return whole[(whole > 0) | missing] - 1
-    if whole.max() > 0 or missing.any():
+    if greatest(whole) > 0 or np.count_nonzero(missing):
         raise DataError("negative positions cannot be mixed with positive or missing ones")
     kept = np.ones(length, dtype=bool)
     kept[-whole[(whole < 0) & (whole >= -length)] - 1] = False
@@ -64,12 +68,12 @@ def bounded(index: Index, length: int, labels: np.ndarray | None, what: str) -> 
     """`positions` along a dimension, where an unknown name or a place past the end is an error."""
     picked = positions(index, length, labels)
     if isinstance(index, Vector) and len(picked):
-        if index.typeof == "character" and picked.min() < 0:
+        if index.typeof == "character" and least(picked) < 0:
             name = index.cells[picked.argmin()]
             raise DataError(
                 f"there is no {what} {name!r}.{did_you_mean(str(name), () if labels is None else labels)}"
             )
-        if picked.max() >= length or (index.typeof == "logical" and len(index) > length):
+        if greatest(picked) >= length or (index.typeof == "logical" and len(index) > length):
             asked = len(index) if index.typeof == "logical" else picked.max() + 1
             raise DataError(f"subscript out of bounds: {what} {asked:,} of {length:,}")
     return picked
@@ -78,13 +82,13 @@ def bounded(index: Index, length: int, labels: np.ndarray | None, what: str) -> 
 def extending(index: Index, length: int, labels: np.ndarray | None) -> tuple[np.ndarray, int, np.ndarray]:
     """`positions` for an assignment, the length that they need, and the unknown names, which go at the end."""
     picked = positions(index, length, labels)
-    added = objects([])
+    added = np.empty(0, object)
     if isinstance(index, Vector) and index.typeof == "character" and picked.min(initial=0) < 0:
         codes, added = pd.factorize(index.cells[picked < 0], use_na_sentinel=False)
         picked[picked < 0] = length + codes
     if isinstance(index, Vector) and index.typeof == "logical":
         length = max(length, len(index))
-    needed = max(length, int(picked.max(initial=-1)) + 1)
+    needed = max(length, int(greatest(picked)) + 1) if len(picked) else length
     check_size(needed)
     return picked, needed, added
 

@@ -1,5 +1,7 @@
 """R's `x[i]`, `x[i, j]`, `x[[i]]` and `x$name`."""
 
+import itertools
+import math
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -30,9 +32,11 @@ from rstep.base.values import (
     copy,
     described,
     dimnames_of,
+    greatest,
     height,
     inherits,
     label_texts,
+    least,
     names_of,
     new_frame,
     objects,
@@ -52,8 +56,12 @@ def cell_attrs(x: Value) -> dict[str, Any]:
     return {} if CLASSES_OF_CELLS.isdisjoint(x.attrs.get("class", ())) else only(x.attrs, OF_CELLS)
 
 
+def _are_within(places: np.ndarray, size: int) -> bool:
+    return not len(places) or (least(places) >= 0 and greatest(places) < size)
+
+
 def _picked(cells: np.ndarray, places: np.ndarray, filler: object, axis: int = 0) -> np.ndarray:
-    if not len(places) or (places.min() >= 0 and places.max() < cells.shape[axis]):
+    if _are_within(places, cells.shape[axis]):
         return cells.take(places, axis)
     valid = (places >= 0) & (places < cells.shape[axis])
     result = np.full((*cells.shape[:axis], len(places), *cells.shape[axis + 1 :]), filler, dtype=cells.dtype)
@@ -62,8 +70,7 @@ def _picked(cells: np.ndarray, places: np.ndarray, filler: object, axis: int = 0
 
 
 def _picked_labels(labels: np.ndarray, places: np.ndarray) -> np.ndarray:
-    in_range = not len(places) or (places.min() >= 0 and places.max() < len(labels))
-    return labels[places] if in_range else _picked(label_texts(labels), places, None)
+    return labels[places] if _are_within(places, len(labels)) else _picked(label_texts(labels), places, None)
 
 
 def take(x: Value, places: np.ndarray) -> Any:
@@ -95,11 +102,27 @@ def take_rows(x: Value, places: np.ndarray) -> Any:
 
 def distinct_labels(labels: np.ndarray) -> np.ndarray:
     """R's `make.unique`: a repeated label gains ".1", ".2" and so on."""
+    if labels.dtype != object:
+        return _distinct_numbers(labels)
     listed = labels.tolist()
     taken = set(listed)
     if len(taken) == len(listed) and None not in taken:
         return labels
-    return objects(unique_names(["NA" if label is None else str(label) for label in listed]))
+    return objects(unique_names(["NA" if label is None else label for label in listed]))
+
+
+def _distinct_numbers(labels: np.ndarray) -> np.ndarray:
+    """No whole number looks like a repeat, so a repeat's suffix is just its count."""
+    if not np.count_nonzero(labels[1:] <= labels[:-1]):
+        return labels
+    order = labels.argsort(kind="stable")
+    ordered = labels[order]
+    repeats = np.empty_like(order)
+    repeats[order] = np.arange(len(labels)) - ordered.searchsorted(ordered)
+    if not np.count_nonzero(repeats):
+        return labels
+    suffixes = objects(["", *(f".{count}" for count in range(1, repeats.max() + 1))])
+    return label_texts(labels) + suffixes[repeats]
 
 
 def subscript(x: Value | None, indices: Sequence[Index], drop: bool | None = None) -> Any:
@@ -134,11 +157,11 @@ def array_positions(x: Value, indices: Sequence[Index]) -> list[np.ndarray | Non
 def _block(x: Value, picks: Sequence[np.ndarray | None], drop: bool) -> Value:
     array = shaped(x)
     labels = list(dimnames_of(x))
-    check_size(
-        np.prod([size if each is None else len(each) for each, size in zip(picks, array.shape, strict=True)])
-    )
-    for axis, places in enumerate(picks):
-        if places is not None:
+    sizes = [size if each is None else len(each) for each, size in zip(picks, array.shape, strict=True)]
+    check_size(math.prod(sizes))
+    # The subscript that keeps the least share goes first, so that the others have little to copy.
+    for axis in sorted(range(len(picks)), key=lambda axis: sizes[axis] / (x.attrs["dim"][axis] or 1)):
+        if (places := picks[axis]) is not None:
             # Transposed, the array is in C's order, which `take` copies fastest.
             array = _picked(array.T, places, blank(x.typeof), array.ndim - 1 - axis).T
             known = labels[axis]
@@ -168,7 +191,7 @@ def _of_frame(x: Frame, indices: Sequence[Index], drop: bool | None) -> Any:
         return subscript(frame_matrix(x), indices)
     if indices[-1] is not ALL:
         places = bounded(indices[-1], len(x), x.attrs["names"], "column")
-        if places.min(initial=0) < 0:
+        if len(places) and least(places) < 0:
             raise DataError("the subscript of the columns has missing values")
         names = distinct_labels(x.attrs["names"][places])
         attrs = only(x.attrs, ("row.names", "class")) | {"names": names}
@@ -246,4 +269,4 @@ def elements(x: Value) -> Iterator[Any]:
     if x.typeof == "list":
         return map(copy, x.cells)
     attrs = cell_attrs(x)
-    return (Vector(cell, x.typeof, attrs) for cell in x.cells.reshape(-1, 1))
+    return map(Vector, x.cells.reshape(-1, 1), itertools.repeat(x.typeof), itertools.repeat(attrs))

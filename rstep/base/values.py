@@ -11,6 +11,7 @@ A value's `cells` and `attrs` may be shared, so code makes new ones and never ed
 Any other attribute holds a value. `x.name` is R's `x$name`, so these classes have few attributes of their own.
 """
 
+import math
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, ClassVar, Literal, Self, TypeAlias, TypeVar
@@ -27,6 +28,7 @@ Thing = TypeVar("Thing")
 
 # In the order in which R promotes them.
 TYPES: tuple[Type, ...] = ("logical", "integer", "double", "character", "list")
+RANKS = {typeof: rank for rank, typeof in enumerate(TYPES)}
 NO_ATTRIBUTES: Attributes = {}
 SHAPE = ("names", "dim", "dimnames", "dimnames.names")
 # These describe each cell, so they survive a subscript.
@@ -35,6 +37,7 @@ MAX_CELLS = 200_000_000
 # pandas and NumPy write a missing value as a plain nan, so that is NA. R's NaN is a nan with a mark.
 NAN_BITS = 0x7FF8_0000_0000_0001
 NAN = np.array(NAN_BITS).view(float).item()
+_set = object.__setattr__
 
 
 def _operator(symbol: str, reflected: bool = False) -> Callable[["Value", object], Any]:
@@ -170,6 +173,13 @@ class List(Value):
 
     __slots__ = ()
 
+    def __init__(self, cells: np.ndarray, typeof: Type = "list", attrs: Attributes = NO_ATTRIBUTES) -> None:
+        # Past `__setattr__`, which is R's `$<-` and would take most of the time.
+        _set(self, "cells", cells)
+        _set(self, "typeof", typeof)
+        _set(self, "attrs", attrs)
+        _set(self, "_origin", None)
+
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):
             raise AttributeError(name)
@@ -177,7 +187,7 @@ class List(Value):
 
     def __setattr__(self, name: str, value: object) -> None:
         if name in ("cells", "typeof", "attrs", "_origin", "__class__"):
-            object.__setattr__(self, name, value)
+            _set(self, name, value)
         else:
             self._rules["set_member"](self, name, value, sys._getframe(1))
 
@@ -211,7 +221,16 @@ class Frame(List):
 
 def copy(x: Thing) -> Thing:
     """A value that later edits of `x` do not reach, in constant time. Other things pass through."""
+    if type(x) is Vector:
+        return Vector(x.cells, x.typeof, x.attrs)  # type: ignore[return-value]
     return x.__copy__() if isinstance(x, Value) else x
+
+
+def single(number: float, typeof: Type = "double") -> Vector:
+    """A vector of one number."""
+    cells = np.empty(1)
+    cells[0] = number
+    return Vector(cells, typeof)
 
 
 def objects(items: Iterable[object]) -> np.ndarray:
@@ -219,17 +238,22 @@ def objects(items: Iterable[object]) -> np.ndarray:
     return np.fromiter(items, dtype=object)
 
 
+def _floats(cells: Any) -> np.ndarray:
+    array = np.asarray(cells, float)
+    return array if array.ndim == 1 else array.ravel()
+
+
 def doubles(cells: Any, attrs: Attributes = NO_ATTRIBUTES) -> Vector:
     """A vector from a number, a sequence or a flat array."""
-    return Vector(np.asarray(cells, dtype=float).reshape(-1), "double", attrs)
+    return Vector(_floats(cells), "double", attrs)
 
 
 def integers(cells: Any, attrs: Attributes = NO_ATTRIBUTES) -> Vector:
-    return Vector(np.asarray(cells, dtype=float).reshape(-1), "integer", attrs)
+    return Vector(_floats(cells), "integer", attrs)
 
 
 def logicals(cells: Any, attrs: Attributes = NO_ATTRIBUTES) -> Vector:
-    return Vector(np.asarray(cells, dtype=float).reshape(-1), "logical", attrs)
+    return Vector(_floats(cells), "logical", attrs)
 
 
 def texts(cells: str | Iterable[str | None], attrs: Attributes = NO_ATTRIBUTES) -> Vector:
@@ -270,12 +294,15 @@ def rebuilt(cells: np.ndarray, typeof: Type, attrs: Attributes) -> Value:
 
 def with_attrs(x: Value, changes: Attributes) -> Any:
     """`x` with these attributes set, or removed where they are None."""
-    attrs = {name: each for name, each in {**x.attrs, **changes}.items() if each is not None}
+    attrs = {**x.attrs, **changes}
+    for name, each in changes.items():
+        if each is None:
+            del attrs[name]
     return rebuilt(x.cells, x.typeof, attrs)
 
 
 def only(attrs: Attributes, names: Sequence[str]) -> dict[str, Any]:
-    return {name: each for name, each in attrs.items() if name in names}
+    return {name: each for name, each in attrs.items() if name in names} if attrs else {}
 
 
 def storage(typeof: Type) -> type:
@@ -288,7 +315,7 @@ def blank(typeof: Type) -> float | None:
 
 
 def highest(types: Iterable[Type]) -> Type:
-    return max(types, key=TYPES.index, default="logical")
+    return max(types, key=RANKS.__getitem__, default="logical")
 
 
 def as_labels(labels: Any) -> np.ndarray:
@@ -325,9 +352,16 @@ def dimnames_of(x: Value) -> tuple[np.ndarray | None, ...]:
     return x.attrs.get("dimnames") or (None,) * len(x.attrs.get("dim", ()))
 
 
+def size_of(x: object) -> int:
+    """R's `length`."""
+    return len(x.cells) if isinstance(x, Value) else int(x is not None)
+
+
 def height(x: Value) -> int:
     """R's NROW."""
-    return (dim_of(x) or (len(x.cells),))[0]
+    if isinstance(x, Frame):
+        return len(x.attrs["row.names"])
+    return x.attrs["dim"][0] if x.attrs.get("dim") else len(x.cells)
 
 
 def shaped(x: Value) -> np.ndarray:
@@ -337,7 +371,9 @@ def shaped(x: Value) -> np.ndarray:
 
 def is_numbered(labels: np.ndarray) -> bool:
     """Whether these are the row names that R makes up: 1 to n."""
-    return labels.dtype != object and np.array_equal(labels, np.arange(1, len(labels) + 1))
+    if labels.dtype.kind == "O" or (len(labels) and labels[-1] != len(labels)):
+        return False
+    return not np.count_nonzero(labels != np.arange(1, len(labels) + 1))
 
 
 def as_chosen(labels: np.ndarray) -> np.ndarray:
@@ -356,7 +392,7 @@ def inherits(x: object, name: str) -> bool:
 
 
 def is_factor(x: object) -> bool:
-    return inherits(x, "factor")
+    return isinstance(x, Value) and "factor" in x.attrs.get("class", ())
 
 
 def missing_cells(x: Value) -> np.ndarray:
@@ -385,6 +421,19 @@ def computed(function: Callable[..., np.ndarray], *arrays: np.ndarray) -> np.nda
         for array in arrays:
             undefined &= ~np.isnan(array)
         return np.where(undefined, NAN, result)
+
+
+# On a few cells these three take a fraction of the time of `min`, `max` and `any`, and no longer on many.
+def least(cells: np.ndarray) -> float:
+    return cells.item(cells.argmin())
+
+
+def greatest(cells: np.ndarray) -> float:
+    return cells.item(cells.argmax())
+
+
+def has_nan(cells: np.ndarray) -> bool:
+    return cells.size > 0 and math.isnan(greatest(cells))
 
 
 def check_size(cells: float) -> None:

@@ -8,19 +8,22 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from rstep.arguments import Named
 from rstep.base import subscripts
 from rstep.base.assignment import assigned, element_assigned
 from rstep.base.brackets import is_double_bracket, owned_value, read_key
 from rstep.base.calling import Builtin, Dots, builtin
 from rstep.base.coercion import cells_as, without_levels
 from rstep.base.convert import as_value
+from rstep.base.functions.applying import simplified
 from rstep.base.results import Result
 from rstep.base.values import (
     Value,
     Vector,
+    check_size,
     described,
     logicals,
+    new_list,
+    single,
     texts,
 )
 from rstep.errors import ArgumentError, DataError, RStepError
@@ -76,7 +79,7 @@ def force_now(argument: object) -> Any:
 
 def _truth(x: object, operator: str) -> float:
     value = as_value(x)
-    if not isinstance(value, Vector) or len(value) != 1 or value.typeof == "character":
+    if not isinstance(value, Vector) or len(value.cells) != 1 or value.typeof == "character":
         raise DataError(f"each side of {operator} must be one TRUE or FALSE, not {described(value)}")
     return cells_as(value, "logical").item()
 
@@ -85,14 +88,14 @@ def both(first: object, second: Delayed) -> Vector:
     """R's `&&`. Unlike Python's `and`, it goes on after an NA: `NA && FALSE` is FALSE."""
     left = _truth(first, "&&")
     right = 0.0 if left == 0 else _truth(second(), "&&")
-    return logicals(0.0 if right == 0 else left * right)
+    return single(0.0 if right == 0 else left * right, "logical")
 
 
 def either(first: object, second: Delayed) -> Vector:
     """R's `||`. Unlike Python's `or`, it goes on after an NA: `NA || TRUE` is TRUE."""
     left = _truth(first, "||")
     right = 1.0 if left == 1 else _truth(second(), "||")
-    return logicals(1.0 if right == 1 else left + right)
+    return single(1.0 if right == 1 else left + right, "logical")
 
 
 @builtin("lazy_ifelse")
@@ -191,7 +194,9 @@ def replicate(n: int, expr: object, simplify: bool | str = "array") -> object:
         raise ArgumentError("replicate() repeats a function without arguments, as in lambda: mean(rnorm(10))")
     if n < 0:
         raise ArgumentError(f"n must not be negative, but is {n}")
-    return Builtin.known["sapply"](range(n), lambda _: expr(), Named("simplify", simplify))
+    check_size(n)
+    results = new_list(as_value(expr()) for _ in range(n))
+    return simplified(results, simplify == "array") if simplify else results
 
 
 def local(expr: object) -> object:

@@ -5,7 +5,7 @@ import inspect
 from collections.abc import Callable
 from typing import Any, NoReturn
 
-from rstep.arguments import Matcher, Named, flattened
+from rstep.arguments import Matcher, Named, flattened, has_named
 from rstep.base.brackets import owned_value
 from rstep.base.calling import builtin
 from rstep.base.coercion import text_cells
@@ -76,12 +76,13 @@ def function(body: AnyFunction | None = None, *, visible: bool = True) -> Any:
     stems = {name: stem for stem, name in parameters.items()}
     matcher = Matcher(f"{body.__name__}()", [*parameters][:count], exact=[*parameters][count:], open=has_dots)
     has_only_positions = len(names) == count
+    in_order = tuple(defaults[name] for name in names)
 
     @functools.wraps(body)
     def call(*args: object, **named: object) -> Any:
         start_visible()
-        if not named and len(args) == count and has_only_positions and Named not in map(type, args):
-            result = body(*map(own, args))
+        if not named and len(args) <= count and has_only_positions and not has_named(args):
+            result = body(*map(own, args + in_order[len(args) :]))
         else:
             values, keys = flattened(args, named)
             bound, left = matcher.match(

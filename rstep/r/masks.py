@@ -102,7 +102,7 @@ def transform(*args: object, **named: object) -> Value:
     1     4    2   0.5
     2     4   10   2.5
     """
-    values, names = flattened(args, named)
+    values, names = map(list, flattened(args, named))
     if names.count(None) != 1:
         raise ArgumentError("transform() takes one data frame, and then columns that have names")
     data_frame: Any = Builtin.known["data.frame"]

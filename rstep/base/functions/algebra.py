@@ -23,6 +23,7 @@ from rstep.base.values import (
     check_size,
     dim_of,
     doubles,
+    has_nan,
     inherits,
     integers,
     label_texts,
@@ -66,7 +67,7 @@ def _reciprocal_condition(a: np.ndarray, factors: np.ndarray) -> float:
 
 
 def solved(a: np.ndarray, b: np.ndarray, tolerance: float = EPSILON) -> np.ndarray:
-    if not b.size or np.isnan(a).any():
+    if not b.size or has_nan(a.T):
         return np.full(b.shape, np.nan)
     factors, _, solution, singular_at = lapack.dgesv(a, b)
     if singular_at:
@@ -168,7 +169,7 @@ def chol2inv(x: Value, size: int | None = None) -> Vector:
     upper, zero_at = lapack.dpotri(cells[:size, :size])
     if zero_at:
         raise DataError(f"the matrix has no inverse: element {zero_at} of its diagonal is zero")
-    return new_array(np.triu(upper) + np.triu(upper, 1).T)
+    return new_array(np.where(np.tri(size, dtype=bool), upper.T, upper))
 
 
 @builtin("backsolve")

@@ -17,18 +17,19 @@ from rstep.base.operators import ARITHMETIC, COMPARISONS, SPECIAL, binary, repea
 from rstep.base.positions import ALL
 from rstep.base.subscripts import element, elements, subscript
 from rstep.base.values import (
+    RANKS,
     List,
     Value,
     Vector,
     described,
     dim_of,
     dimnames_of,
-    highest,
     integers,
     names_of,
     new_list,
     raw_names,
     rebuilt,
+    size_of,
     with_attrs,
 )
 from rstep.errors import ArgumentError, DataError, warn
@@ -72,12 +73,7 @@ def do_call(what: Function, args: List) -> object:
 @builtin("lapply")
 def lapply(X: object, FUN: Function, more: Dots) -> List:
     x = X if isinstance(X, Value) else as_list(X)
-    extra = more.arguments()
-    return new_list([FUN(each, *extra) for each in elements(x)], names_of(x))
-
-
-def size_of(result: object) -> int:
-    return len(result.cells) if isinstance(result, Value) else int(result is not None)
+    return new_list(FUN.of_each(elements(x), more), names_of(x))
 
 
 def as_part(result: object) -> Value:
@@ -150,8 +146,8 @@ def vapply(X: object, FUN: Function, FUN_VALUE: Value, more: Dots, USE_NAMES: bo
     for each in results.cells:
         fits = (
             isinstance(each, Value)
-            and len(each) == len(FUN_VALUE)
-            and highest([each.typeof, wanted]) == wanted
+            and len(each.cells) == len(FUN_VALUE.cells)
+            and RANKS[each.typeof] <= RANKS[wanted]
         )
         if not fits or (wanted in ("character", "list") and each.typeof != wanted):
             raise DataError(
@@ -180,11 +176,15 @@ def mapply(
         warn("in mapply(), the longest argument is not a multiple of the others in length")
     fixed = or_empty(MoreArgs)
     extra = Dots(list(elements(fixed)), list(fixed.attrs.get("names", [None] * len(fixed)))).arguments()
-    calls = (Dots([column[i % len(column)] for column in columns], given.names) for i in range(count))
+    tagged = [
+        [Named(name, each) for each in column] if name else column
+        for name, column in zip(given.names, columns, strict=True)
+    ]
+    calls = itertools.islice(zip(*map(itertools.cycle, tagged), strict=False), count)
     first = given.values[0] if count else None
     labels = names_of(first) if USE_NAMES and isinstance(first, Value) else None
     results = new_list(
-        [FUN(*call.arguments(), *extra) for call in calls],
+        [FUN.call(*call, *extra) for call in calls],
         None if labels is None else repeated(labels, count),
     )
     return _finished(results, first, SIMPLIFY, USE_NAMES)
@@ -219,7 +219,7 @@ def reduce(
     items = list(elements(as_list(x)))[:: -1 if right else 1]
     if init is not ABSENT:
         items.insert(0, init)
-    steps = itertools.accumulate(items, (lambda sofar, item: f(item, sofar)) if right else f)
+    steps = itertools.accumulate(items, (lambda sofar, item: f(item, sofar)) if right else f.call)
     if not accumulate:
         return next(iter(collections.deque(steps, maxlen=1)), None)
     results = new_list(list(steps)[:: -1 if right else 1])

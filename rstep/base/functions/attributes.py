@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from rstep.base.calling import Dots, builtin
 from rstep.base.coercion import codes_of, text_cells
@@ -124,13 +125,13 @@ def _with_row_names(x: Frame, value: Value | None) -> Frame:
     if value is None or (value.typeof == "integer" and len(value) == 2 and np.isnan(value.cells[0])):
         # `dput` writes the row names 1 to n as c(NA, -n).
         return with_attrs(x, {"row.names": np.arange(1, count + 1)})
-    labels = text_cells(value)
+    is_integer = value.typeof == "integer" and not is_factor(value)
+    labels = value.cells if is_integer else text_cells(value)
     if len(labels) != count and len(x):
         raise DataError(f"there are {len(labels):,} row names for {count:,} rows")
-    if len({*labels, None}) <= len(labels):
+    if pd.isna(labels).any() or len(pd.unique(labels)) < len(labels):
         raise DataError("the row names of a data frame must be different, and none may be missing")
-    is_integer = value.typeof == "integer" and not is_factor(value)
-    return with_attrs(x, {"row.names": value.cells.astype(np.int64) if is_integer else labels})
+    return with_attrs(x, {"row.names": labels.astype(np.int64) if is_integer else labels})
 
 
 @builtin("dimnames<-")

@@ -1,6 +1,7 @@
 """Joining values end to end: `c`, `unlist` and `append`."""
 
 from collections.abc import Sequence
+from itertools import chain, zip_longest
 
 import numpy as np
 
@@ -20,6 +21,7 @@ from rstep.base.values import (
     is_factor,
     names_of,
     new_list,
+    objects,
     only,
     raw_names,
     rebuilt,
@@ -32,7 +34,8 @@ from rstep.errors import DataError
 def joined(parts: Sequence[Value]) -> Value:
     """The cells of the parts in their common type, without names. Factors alone, or times, stay what they are."""
     first = parts[0]
-    check_size(sum(len(part.cells) for part in parts))
+    pieces = [part.cells for part in parts]
+    check_size(sum(map(len, pieces)))
     if "class" in first.attrs:
         if all(map(is_factor, parts)):
             return _joined_factors(parts)
@@ -42,9 +45,11 @@ def joined(parts: Sequence[Value]) -> Value:
             )
     typeof = highest({part.typeof for part in parts})
     if typeof not in ("character", "list"):
-        return Vector(np.concatenate([part.cells for part in parts]), typeof)
-    bare = [Vector(part.cells, part.typeof) if typeof == "character" else part for part in parts]
-    return rebuilt(np.concatenate([cells_as(part, typeof) for part in bare]), typeof, {})
+        return Vector(np.concatenate(pieces), typeof)
+    for place, part in enumerate(parts):
+        if part.typeof != typeof:
+            pieces[place] = cells_as(part if typeof == "list" else Vector(part.cells, part.typeof), typeof)
+    return rebuilt(np.concatenate(pieces), typeof, {})
 
 
 def _in_units_of(first: Value, part: Value) -> np.ndarray:
@@ -78,32 +83,25 @@ def _names_under(tag: str | None, part: Value) -> list[str]:
     return [f"{tag}.{name}" if name != "" else f"{tag}{number}" for number, name in enumerate(own, 1)]
 
 
+def _as_list(item: object) -> Value:
+    return item if isinstance(item, Value) and not is_code(item) else new_list([item])
+
+
 def combined(
-    items: Sequence[object], tags: Sequence[str | None] | None = None, use_names: bool = True
+    items: Sequence[object], tags: Sequence[str | None] = (), use_names: bool = True
 ) -> Value | None:
     """R's `c` of these items. NULL counts for nothing, and a function or a fit makes the result a list."""
-    places = [place for place, item in enumerate(items) if item is not None]
-    parts = [
-        each if isinstance(each, Value) and not is_code(each) else new_list([each])
-        for each in (items[place] for place in places)
-    ]
+    parts = [each if type(each) is Vector else _as_list(each) for each in items if each is not None]
     if not parts:
         return None
     result = joined(parts)
-    is_tagged = tags is not None and any(tags)
-    if (
-        use_names
-        and len(result)
-        and (is_tagged or any(part.attrs and raw_names(part) is not None for part in parts))
-    ):
-        pairs = zip(places, parts, strict=True)
-        names = [
-            name
-            for place, part in pairs
-            for name in _names_under(tags[place] if tags is not None else None, part)
-        ]
-        return with_attrs(result, {"names": np.array(names, dtype=object)})
-    return result
+    if not use_names or not len(result.cells):
+        return result
+    if not any(tags) and not [part for part in parts if part.attrs and raw_names(part) is not None]:
+        return result
+    kept = [tag for tag, item in zip_longest(tags, items) if item is not None]
+    names = chain.from_iterable(map(_names_under, kept, parts))
+    return with_attrs(result, {"names": objects(names)})
 
 
 @builtin("c")
@@ -123,9 +121,12 @@ def _undated(x: object) -> object:
 def unlist(x: object, recursive: bool = True, use_names: bool = True) -> object:
     if not isinstance(x, List):
         return x
-    items = [_undated(unlist(cell, use_names=use_names) if recursive else cell) for cell in x.cells]
+    items = x.cells.tolist()
+    for place, item in enumerate(items):
+        if type(item) is not Vector or "class" in item.attrs:
+            items[place] = _undated(unlist(item, use_names=use_names) if recursive else item)
     tags = names_of(x)
-    return combined(items, None if tags is None else tags.tolist(), use_names)
+    return combined(items, () if tags is None else tags.tolist(), use_names)
 
 
 @builtin("append")

@@ -18,6 +18,9 @@ from rstep.base.values import (
     described,
     dimnames_of,
     doubles,
+    greatest,
+    has_nan,
+    least,
     logicals,
     only,
     raw_names,
@@ -39,7 +42,7 @@ EXTENDED_UP_TO = 10_000
 
 def total(cells: np.ndarray, axis: int | None = None) -> np.ndarray:
     sums = np.add.reduce(cells, axis, np.longdouble if cells.size <= EXTENDED_UP_TO else float)
-    if (sums != sums).any():
+    if has_nan(sums) if sums.ndim else sums != sums:
         # Infinities of both signs give R's NaN.
         return np.where((sums != sums) & ~np.isnan(cells).any(axis), NAN, sums)
     return sums
@@ -65,7 +68,7 @@ def numbers_of(x: Value | None) -> np.ndarray:
 def whole_numbers(name: str, x: Value | None, low: float = 0) -> np.ndarray:
     """Sizes or counts. As in R, a fraction is dropped."""
     cells = numeric_cells(x)
-    if not ((cells >= low) & (cells < 2**53)).all():
+    if len(cells) and not low <= least(cells) <= greatest(cells) < 2**53:
         raise ArgumentError(f"{name} must hold whole numbers of at least {low:g}, and no NA")
     return cells.astype(np.intp)
 
@@ -78,7 +81,7 @@ def length_given(name: str, length: float) -> int:
 
 
 def present(cells: np.ndarray, na_rm: bool = True) -> np.ndarray:
-    return cells[~np.isnan(cells)] if na_rm else cells
+    return cells[~np.isnan(cells)] if na_rm and has_nan(cells) else cells
 
 
 def strings(x: Value | None) -> list[str]:
@@ -96,7 +99,7 @@ def all_recycled(arrays: Sequence[np.ndarray]) -> list[np.ndarray]:
 
 def like(x: Value, cells: np.ndarray | float) -> Vector:
     """A summary of `x` that is still a date, a duration or a level if `x` holds such."""
-    keeps_class = (
+    keeps_class = x.attrs and (
         "units" in x.attrs or "levels" in x.attrs or {"Date", "POSIXct"} & {*x.attrs.get("class", ())}
     )
     return doubles(cells, only(x.attrs, OF_CELLS) if keeps_class else {})

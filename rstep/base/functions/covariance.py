@@ -20,6 +20,7 @@ from rstep.base.values import (
     computed,
     dim_of,
     doubles,
+    has_nan,
     integers,
     label_texts,
     new_array,
@@ -133,7 +134,7 @@ def _over_rows_used(
     use: str,
     scaled: bool,
 ) -> np.ndarray:
-    gaps = np.array([np.isnan(column).any() for column in columns])
+    gaps = np.array(list(map(has_nan, columns)))
     if use == "all.obs" and gaps.any():
         raise DataError(f"{titles[gaps.argmax()]} has missing values, which use='all.obs' does not allow")
     if use in ("complete.obs", "na.or.complete") and gaps.any():

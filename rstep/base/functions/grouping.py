@@ -44,6 +44,7 @@ from rstep.base.values import (
     new_list,
     objects,
     rebuilt,
+    size_of,
     texts,
     with_attrs,
 )
@@ -55,8 +56,8 @@ def members(codes: np.ndarray, count: int) -> list[np.ndarray]:
     """The rows of each of `count` groups. A code of -1 is in none."""
     # NumPy sorts short integers by radix, in linear time.
     order = (codes.astype(np.int16) if count < 2**15 else codes).argsort(kind="stable")
-    ends = np.cumsum(np.bincount(codes + 1, minlength=count + 1)).tolist()
-    return [order[start:end] for start, end in zip(ends, ends[1:], strict=False)]
+    ends = np.bincount(codes + 1, minlength=count + 1).cumsum().tolist()
+    return [order[start:end] for start, end in itertools.pairwise(ends)]
 
 
 def _part(x: Value, rows: np.ndarray) -> Value:
@@ -126,8 +127,7 @@ def tapply(
         return integers(np.where(places < 0, np.nan, places + 1))
     groups = members(places, math.prod(len(levels) for _, levels in factors))
     filled = [cell for cell, rows in enumerate(groups) if len(rows)]
-    extra = more.arguments()
-    results = [FUN(_part(X, groups[cell]), *extra) for cell in filled]
+    results = FUN.of_each((_part(X, groups[cell]) for cell in filled), more)
     attrs = spanned_attrs(factors, _titles_of(INDEX))
     if not simplify or not all(isinstance(each, Vector) and len(each) == 1 for each in results):
         cells = np.full(len(groups), None)
@@ -188,11 +188,14 @@ def ave(x: Vector, factors: Dots, FUN: Function | None = None) -> Value:
     results = data_in("ave", Dots([work(take(x, rows)) for rows in groups]))
     if len(results) < len(groups) or not all(map(len, results)):
         raise DataError("the function given to ave() must give values for every group")
-    spread = [
-        take(each, repeated(np.arange(len(each)), len(rows)))
-        for each, rows in zip(results, groups, strict=True)
-    ]
-    return assigned(x, [integers(np.concatenate(groups) + 1)], joined(spread)) if groups else x
+    if not groups:
+        return x
+    # Each result is recycled over the rows of its group.
+    sizes = np.array(list(map(len, groups)))
+    lengths = np.array(list(map(size_of, results)))
+    turns = np.arange(sizes.sum()) - (sizes.cumsum() - sizes).repeat(sizes)
+    sources = (lengths.cumsum() - lengths).repeat(sizes) + turns % lengths.repeat(sizes)
+    return assigned(x, [integers(np.concatenate(groups) + 1)], take(joined(results), sources))
 
 
 @builtin("reorder")
@@ -225,10 +228,10 @@ def aggregate(x: Value, by: List, FUN: Function, more: Dots, simplify: bool = Tr
         raise DataError("there are no rows to aggregate")
     firsts = take_rows(keys, np.array([rows[0] for rows in groups]))
     order = np.lexsort([sort_keys(key) for key in firsts.cells]) if parts else np.arange(1)
-    extra = more.arguments()
+    groups = [groups[place] for place in order]
     columns = list(take_rows(firsts, order).cells)
     for column in data.cells:
-        results = new_list([FUN(take_rows(column, groups[place]), *extra) for place in order])
+        results = new_list(FUN.of_each((take_rows(column, rows) for rows in groups), more))
         columns.append(_as_column(results) if simplify else results)
     return new_frame(columns, [*labels, *data.attrs["names"]])
 

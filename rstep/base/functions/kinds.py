@@ -23,6 +23,7 @@ from rstep.base.values import (
     described,
     dim_of,
     given_row_names,
+    has_nan,
     height,
     inherits,
     integers,
@@ -34,6 +35,8 @@ from rstep.base.values import (
     new_list,
     only,
     rebuilt,
+    single,
+    size_of,
     storage,
     texts,
     with_attrs,
@@ -53,9 +56,11 @@ ATOMIC_MODES = [mode for mode in MODES if mode != "list"]
 
 @builtin("vector")
 def vector(mode: str = "logical", length: float = 0) -> Value:
-    typeof = MODES[choose("mode", mode, list(MODES))]
+    typeof = MODES.get(mode) or MODES[choose("mode", mode, list(MODES))]
     filler = {"character": "", "list": None}.get(typeof, 0)
-    return rebuilt(np.full(length_given("length", length), filler, storage(typeof)), typeof, {})
+    cells = np.empty(length_given("length", length), storage(typeof))
+    cells.fill(filler)
+    return rebuilt(cells, typeof, {})
 
 
 def _maker(mode: str) -> Builtin:
@@ -184,6 +189,8 @@ def with_missing(x: Value, value: Value | None) -> Value:
 
 @builtin("anyNA", rows="summary")
 def any_na(x: Value | None) -> bool:
+    if isinstance(x, Vector) and x.typeof != "character":
+        return has_nan(x.cells)
     return bool(is_na(x).cells.any())
 
 
@@ -207,13 +214,13 @@ def exclusive_or(x: Value, y: Value) -> Value:
 
 @builtin("length", rows="summary")
 def length_of(x: object) -> Vector:
-    return integers(len(x) if isinstance(x, Value) else x is not None)
+    return single(size_of(x), "integer")
 
 
 @builtin("lengths")
 def lengths(x: Value | None, use_names: bool = True) -> Vector:
     x = or_empty(x)
-    counts = [float(length_of(cell)) for cell in x.cells] if isinstance(x, List) else np.ones(len(x))
+    counts = list(map(size_of, x.cells.tolist())) if isinstance(x, List) else np.ones(len(x))
     return integers(counts, only(x.attrs, SHAPE if use_names else ("dim",)))
 
 

@@ -1,6 +1,7 @@
 """Mathematical functions that work cell by cell, or along a vector."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from scipy import special
@@ -19,6 +20,7 @@ from rstep.base.values import (
     check_size,
     computed,
     doubles,
+    has_nan,
     height,
     highest,
     nan_cells,
@@ -40,7 +42,7 @@ def by_column(work: Callable[[Value], Value], x: Value) -> Value:
 
 def _within_domain(function: Cellwise, *arrays: np.ndarray) -> np.ndarray:
     result = computed(function, *arrays)
-    if np.isnan(result).any():
+    if has_nan(result):
         outside = nan_cells(result)
         for array in arrays:
             outside &= ~np.isnan(array)
@@ -50,7 +52,9 @@ def _within_domain(function: Cellwise, *arrays: np.ndarray) -> np.ndarray:
 
 
 def cellwise(function: Cellwise, x: Value) -> Value:
-    return by_column(lambda v: Vector(_within_domain(function, numeric_cells(v)), "double", v.attrs), x)
+    if isinstance(x, Frame):
+        return by_column(partial(cellwise, function), x)
+    return Vector(_within_domain(function, numeric_cells(x)), "double", x.attrs)
 
 
 def _of_one(name: str, function: Cellwise) -> Builtin:

@@ -10,7 +10,7 @@ from scipy import special
 
 from rstep.base.calling import Dots, Function, builtin
 from rstep.base.coercion import cells_as, without_levels
-from rstep.base.functions.applying import as_part, simplified, size_of
+from rstep.base.functions.applying import as_part, simplified
 from rstep.base.functions.combining import joined
 from rstep.base.functions.common import NO_DOTS, unframed
 from rstep.base.functions.matrices import axes_of
@@ -33,6 +33,7 @@ from rstep.base.values import (
     raw_names,
     rebuilt,
     shaped,
+    size_of,
     with_attrs,
 )
 from rstep.errors import ArgumentError, DataError, warn
@@ -71,8 +72,7 @@ def apply(X: Value, MARGIN: Vector, FUN: Function, more: Dots, simplify: bool = 
     count = math.prod(sizes)
     slices = shaped(x).transpose(kept[::-1] + rest[::-1]).reshape(count, math.prod(dim[a] for a in rest))
     attrs = _shape_attrs(*along(rest)) if rest else {}
-    extra = more.arguments()
-    results = [FUN(rebuilt(cells, x.typeof, attrs), *extra) for cells in np.ascontiguousarray(slices)]
+    results = FUN.of_each((rebuilt(cells, x.typeof, attrs) for cells in np.ascontiguousarray(slices)), more)
     lengths = set(map(size_of, results))
     if (
         not simplify

@@ -34,22 +34,23 @@ from rstep.base.values import (
     logicals,
     objects,
     raw_names,
+    single,
     with_attrs,
 )
 from rstep.errors import ArgumentError, DataError, warn
 from rstep.numerics.quantiles import five_numbers, quantiles
 
 ENDS: dict[str, list[Callable[[np.ndarray], np.intp]]] = {
-    "min": [np.argmin],
-    "max": [np.argmax],
-    "range": [np.argmin, np.argmax],
+    "min": [np.ndarray.argmin],
+    "max": [np.ndarray.argmax],
+    "range": [np.ndarray.argmin, np.ndarray.argmax],
 }
 QUARTILES = doubles(np.linspace(0, 1, 5))
 
 
 def _pooled(function: str, values: Dots) -> Value:
     """All the arguments as one vector."""
-    if len(values) == 1 and isinstance(values.values[0], Vector):
+    if len(values.values) == 1 and isinstance(values.values[0], Vector):
         return values.values[0]
     parts = [unframed(part) for part in data_in(function, values)]
     if any(isinstance(part, List) for part in parts):
@@ -63,7 +64,7 @@ def sum_of(values: Dots, na_rm: bool = False) -> Vector:
     result = float(total(present(numeric_cells(x), na_rm)))
     if x.typeof == "double":
         return like(x, result)
-    return Vector(np.array([result]), "double" if abs(result) > LARGEST_INTEGER else "integer")
+    return single(result, "double" if abs(result) > LARGEST_INTEGER else "integer")
 
 
 @builtin("prod", rows="summary")
@@ -82,9 +83,9 @@ def _extremes(function: str, x: Value, na_rm: bool, finite: bool = False) -> Val
     ends = ENDS[function]
     if not len(keys):
         warn(f"{function}() has no values other than missing ones, so it is infinite")
-        return doubles([np.inf if end is np.argmin else -np.inf for end in ends])
+        return doubles([np.inf if end is np.ndarray.argmin else -np.inf for end in ends])
     # NumPy takes the first NaN for either end, which makes the result NA.
-    cells = x.cells[[end(keys) for end in ends]]
+    cells = x.cells.take([end(keys) for end in ends])
     return Vector(cells, highest([x.typeof, "integer"]), like(x, 0).attrs if x.attrs else x.attrs)
 
 
@@ -107,7 +108,7 @@ def _quantifier(name: str, deciding: bool) -> Builtin:
     def apply(values: Dots, na_rm: bool = False) -> Vector:
         cells = numeric_cells(_pooled(name, values))
         known = present(cells)
-        if ((known != 0) == deciding).any():
+        if np.count_nonzero(known != 0 if deciding else known == 0):
             return logicals(deciding)
         return logicals(not deciding if na_rm or len(known) == len(cells) else np.nan)
 
