@@ -104,8 +104,10 @@ class Speller:
     def ported(self, call: ast.Call) -> Node | None:
         """The R behind a call that only ported code makes."""
         match getattr(call.func, "id", ""), call.args:
-            case "as_value", [value]:
+            case "as_value" | "or_null" | "copy", [value]:
                 return self.node(value)
+            case "member", [owner, ast.Constant(value=str(name))]:
+                return Member(self.owner(owner), "$", name)
             case "as_name" | "get", [ast.Constant(value=str(name))]:
                 return Name(name)
             case "as_integer", [ast.Constant(value=int(number))]:

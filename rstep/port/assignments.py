@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import TypeAlias
 
 from rstep.language.names import identifier
-from rstep.language.statements import Assign, Block, Function, If, Switch
+from rstep.language.statements import Assign, Block, Function, If, Switch, walk
 from rstep.language.syntax import Apply, Constant, Member, Name, Node
 from rstep.port import vocabulary
 from rstep.port.calls import Calls
@@ -63,11 +63,22 @@ class Assignments(Calls):
         if isinstance(value, Block | If | Switch) and not is_simple(value):
             return self.statement(value, lambda end: self.assignment(replace(node, value=end or NULL)))
         if not isinstance(node.target, Name):
-            return self.replacement(node.target, self.expression(value), node.operator)
+            code = self.expression(value)
+            if not self.affects(value, node.target):
+                return self.replacement(node.target, code, node.operator)
+            first = self.program.names.fresh("value")
+            return [f"{first} = {code.text}", *self.replacement(node.target, Code(first), node.operator)]
         spelled = self.assigned_name(name, node.operator)
         if isinstance(value, Function):
             return self.definition(spelled, value) + self.dispatch(name)
         return [f"{spelled} = {self.stored(name, value).text}"]
+
+    def affects(self, value: Node, target: Node) -> bool:
+        """Whether it matters that R evaluates the value before any part of the target."""
+        read = {each.name for each in walk(target) if isinstance(each, Name)}
+        return bool(read & self.program.changed_by(value)) or (
+            self.has_effects(value) and self.has_effects(target)
+        )
 
     def expression(self, node: Node) -> Code:
         match node:
@@ -151,7 +162,7 @@ class Assignments(Calls):
                     self.assigned_name(whole.name, operator)
                 owner = self.position.scope.owner(whole.name)
                 is_optional = owner is not None and owner.parameters.get(whole.name) is not None
-                may_be_null = is_optional or self.program.constants.may_be_null(whole)
+                may_be_null = is_optional or self.may_be_null(whole)
                 return not may_be_null and not vocabulary.is_constant(whole.name)
             case Member(owner=Name() as owner):
                 return self.program.members.was_read(whole) and self.is_editable(owner, operator)

@@ -74,6 +74,8 @@ class Calls(Expressions):
         """Python wants the named arguments last. Where their order matters, they are written `named("a", 1)`."""
         name = callee(call) if is_library else ""
         keys, nodes = self.without_gaps(call, is_library)
+        if name in vocabulary.UNLABELLED:
+            nodes = self.as_they_stand(nodes)
         if any(key and getattr(node, "name", "") == "..." for key, node in zip(keys, nodes, strict=True)):
             raise Untranslatable("... cannot be given a name")
         function_at = function_position(call) if is_library and len(nodes) == len(call.arguments) else None

@@ -1,5 +1,6 @@
 """What is known about the scripts as a whole, and where the translation stands in them."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -10,7 +11,8 @@ from rstep.port import constants, vocabulary
 from rstep.port.data_sets import tables_in
 from rstep.port.members import Members
 from rstep.port.naming import Names
-from rstep.port.nodes import Quoted, callee, definitions, endings, results, root_name
+from rstep.port.nodes import Quoted, callee, definitions, endings, root_name
+from rstep.port.nulls import Nulls
 from rstep.port.scopes import Scope, assignments, gives_function, subscripted
 from rstep.port.visibility import Visibility
 
@@ -18,8 +20,8 @@ from rstep.port.visibility import Visibility
 SOURCES_OF_VARIABLES = ("attach", "load", "data", "assign")
 
 
-def _is_null(node: Node | None) -> bool:
-    return node is None or (isinstance(node, Constant) and node.text == "NULL")
+def _targets(nodes: Iterable[Node]) -> set[str]:
+    return {name for node in nodes if isinstance(node, Assign) and (name := root_name(node.target))}
 
 
 class Problem(NamedTuple):
@@ -94,28 +96,16 @@ class Program:
         self.assigned_later = self.top.variables - session.variables - session.functions
         self.members = Members(every)
         self.has_unseen_variables = not self.called.isdisjoint(SOURCES_OF_VARIABLES)
-        self.null_functions = {
-            name
-            for name, each in self.defined.items()
-            if any(_is_null(end) for one in each for end in results(one))
-        }
-        values: dict[str, list[Node]] = {}
-        for node in every:
-            if isinstance(node, Assign) and (name := root_name(node.target)):
-                values.setdefault(name, []).append(node.value if isinstance(node.target, Name) else node)
-        self.null_variables = {
-            name
-            for name, each in values.items()
-            if all(map(_is_null, each)) or any(callee(value) in self.null_functions for value in each)
-        }
+        self.nulls = Nulls(every, self.defined, self.members)
+        assigning = [node for node in every if isinstance(node, Assign)]
+        self.edited = _targets(node for node in assigning if not isinstance(node.target, Name))
+        self.outer_targets = _targets(node for node in assigning if node.operator == "<<-")
 
-    def may_give_null(self, node: Node) -> bool:
-        """Whether this is the result of one of the script's functions that can be NULL, or is only ever NULL."""
-        return (
-            node.name in self.null_variables
-            if isinstance(node, Name)
-            else callee(node) in self.null_functions
-        )
+    def changed_by(self, node: Node) -> set[str]:
+        """The variables that evaluating `node` may assign."""
+        inside = list(walk(node))
+        calls_own = any(isinstance(each, Name) and each.name in self.defined for each in inside)
+        return _targets(inside) | (self.outer_targets if calls_own else set())
 
     def reach(self, statement: Node) -> None:
         """Notes that the translation has come to this top-level statement."""

@@ -3,6 +3,7 @@
 import math
 import re
 from abc import ABC, abstractmethod
+from dataclasses import replace
 
 from rstep.base.values import Frame
 from rstep.language.deparse import one_line
@@ -12,7 +13,17 @@ from rstep.language.syntax import EMPTY, Apply, Chain, Constant, Group, Member, 
 from rstep.port import constants, vocabulary
 from rstep.port.code import AND, ATOM, LAMBDA, NOT, OPERATORS, OR, SIGN, TERNARY, Code, binary, called
 from rstep.port.context import Position, Program
-from rstep.port.nodes import Helper, Lazy, Quoted, Refused, Remark, Untranslatable, callee, ungrouped
+from rstep.port.nodes import (
+    Helper,
+    Lazy,
+    Quoted,
+    Refused,
+    Remark,
+    Untranslatable,
+    callee,
+    helper_call,
+    ungrouped,
+)
 
 NEVER_NA = vocabulary.words(
     "missing exists identical inherits isTRUE isFALSE anyNA nzchar require file.exists"
@@ -62,7 +73,7 @@ class Expressions(ABC):
                 return Code(f"[{', '.join(self.expression(each).text for each in node.arguments)}]")
             case Apply():
                 whole = self.as_value(node.target).at(ATOM)
-                if self.program.may_give_null(node.target):
+                if whole != "None" and self.may_be_null(node.target):
                     whole = called("or_null", whole).text
                 return Code(whole if whole == "None" else f"{whole}[{self.subscripts(node)}]")
             case Quoted(is_formula=True):
@@ -126,6 +137,19 @@ class Expressions(ABC):
             return self.function_called(name)
         return Code(self.variable(name))
 
+    def may_be_null(self, node: Node) -> bool:
+        return self.program.nulls.may_be(node, self.position.scope)
+
+    def as_they_stand(self, nodes: list[Node]) -> list[Node]:
+        """Operands or arguments, with a copy of each variable that a later one may edit."""
+        kept = []
+        changed: set[str] = set()
+        for node in reversed(nodes):
+            is_edited = isinstance(node, Name) and node.name in changed and node.name in self.program.edited
+            kept.append(helper_call("copy", [node]) if is_edited else node)
+            changed |= self.program.changed_by(node)
+        return kept[::-1]
+
     def is_still_rsteps(self, name: str) -> bool:
         """Whether this is rstep's function, which the script only assigns in a later statement."""
         return self.position.is_top and name in self.program.assigned_later and vocabulary.is_function(name)
@@ -152,6 +176,7 @@ class Expressions(ABC):
         return Code(node.operator.replace("!", "~") + operand.at(SIGN), SIGN)
 
     def chain(self, node: Chain) -> Code:
+        node = replace(node, operands=self.as_they_stand(node.operands))
         first = node.operands[0]
         is_range = node.operators[0] == ":"
         code = self.bound(first) if is_range else self.expression(first)
@@ -159,9 +184,12 @@ class Expressions(ABC):
         for count, (sign, operand) in enumerate(zip(node.operators, node.operands[1:], strict=True)):
             result = constants.combined(left, sign, self.program.constants.possible(operand))
             if sign in OPERATORS:
-                beside_null = result is None and "None" in left
+                # Python's own == would answer for None and a constant.
+                is_test = sign in ("==", "!=")
+                beside_null = (result is None and "None" in left) or (is_test and self.may_be_null(first))
                 right = self.as_value(operand) if beside_null else self.expression(operand)
-                if result is None and set(left) != {"None"}:
+                needs_value = result is None or (is_test and bool(left) and self.may_be_null(operand))
+                if needs_value and set(left) != {"None"}:
                     code = valued(code, node if count else first)
                 code = binary(code, sign, right)
             elif sign == ":":
@@ -232,9 +260,7 @@ class Expressions(ABC):
         owner = self.as_value(node.owner).at(ATOM)
         if self.program.members.has_twin(node.name):
             may_be_absent = True
-        if self.program.may_give_null(node.owner) or (
-            not may_be_absent and self.program.members.may_lack(node)
-        ):
+        if self.may_be_null(node.owner) or (not may_be_absent and self.program.members.may_lack(node)):
             return called("member", owner, repr(node.name))
         if not may_be_absent:
             self.program.members.note_read(node)
