@@ -75,8 +75,7 @@ def get_member(x: List, name: str) -> Any:
             raise NoMember(f'{absence}.{hint} For R\'s NULL, write x[["{name}"]].')
         warn(f"{absence}, so that is NULL.{hint}")
         return None
-    if "_" in name:
-        _refuse_twins(x, name)
+    _refuse_twins(x, name)
     return _linked(copy(x.cells[place]), x, [place + 1])
 
 
@@ -95,7 +94,7 @@ def _spelled(x: Value, name: str) -> list[str]:
 
 
 def _refuse_twins(x: Value, name: str) -> None:
-    if len(twins := _spelled(x, name)) > 1:
+    if "_" in name and len(twins := _spelled(x, name)) > 1:
         choices = " or ".join(f'x[["{each}"]]' for each in twins)
         raise DataError(f"x.{name} could be more than one part of {described(x)}; write {choices}")
 
@@ -232,4 +231,4 @@ def _write_back(part: Value, caller: FrameType) -> None:
 
 def put_member(x: List, name: str, value: object, caller: FrameType) -> None:
     _refuse_twins(x, name)
-    put(x, _spelled(x, name) or [name], value, caller)
+    put(x, ("_" in name and _spelled(x, name)) or [name], value, caller)

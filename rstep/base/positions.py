@@ -5,6 +5,7 @@ import pandas as pd
 
 from rstep.base.operators import repeated
 from rstep.base.values import (
+    MAX_CELLS,
     Value,
     Vector,
     check_size,
@@ -42,6 +43,8 @@ def positions(index: Index, length: int, labels: np.ndarray | None = None) -> np
         if has_nan(cells):
             picked[np.isnan(cells[picked])] = -1
         return picked
+    if len(cells) == 1 and 1 <= (number := cells.item()) <= MAX_CELLS:
+        return np.array([int(number) - 1])
     if len(cells) and least(cells) >= 1 and greatest(cells) < np.inf:
         return cells.astype(np.intp) - 1
     missing = ~np.isfinite(cells)

@@ -57,6 +57,8 @@ def cell_attrs(x: Value) -> dict[str, Any]:
 
 
 def _are_within(places: np.ndarray, size: int) -> bool:
+    if len(places) == 1:
+        return 0 <= places.item() < size
     return not len(places) or (least(places) >= 0 and greatest(places) < size)
 
 
@@ -117,12 +119,16 @@ def _distinct_numbers(labels: np.ndarray) -> np.ndarray:
         return labels
     order = labels.argsort(kind="stable")
     ordered = labels[order]
-    repeats = np.empty_like(order)
-    repeats[order] = np.arange(len(labels)) - ordered.searchsorted(ordered)
-    if not np.count_nonzero(repeats):
+    is_first = np.concatenate([[True], ordered[1:] != ordered[:-1]])
+    (firsts,) = is_first.nonzero()
+    if len(firsts) == len(labels):
         return labels
+    kinds = is_first.cumsum() - 1
+    repeats = np.arange(len(labels)) - firsts[kinds]
     suffixes = objects(["", *(f".{count}" for count in range(1, repeats.max() + 1))])
-    return label_texts(labels) + suffixes[repeats]
+    distinct = np.empty(len(labels), object)
+    distinct[order] = label_texts(ordered[firsts])[kinds] + suffixes[repeats]
+    return distinct
 
 
 def subscript(x: Value | None, indices: Sequence[Index], drop: bool | None = None) -> Any:
@@ -225,8 +231,9 @@ def element(x: Value | None, indices: Sequence[Index]) -> Any:
                 return element(
                     element(x, [take(index, np.arange(1))]), [take(index, np.arange(1, len(index)))]
                 )
-            if index.typeof == "character" and name_positions(index.cells, raw_names(x)).min(initial=0) < 0:
-                return None
+            if index.typeof == "character" and len(index):
+                place = name_positions(index.cells, raw_names(x)).item()
+                return None if place < 0 else copy(x.cells[place])
         part = take(x, bounded(index, len(x.cells), raw_names(x), "element"))
     if len(part.cells) != 1:
         raise DataError(f"[[ ]] takes one element, not {len(part.cells):,}")

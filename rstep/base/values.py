@@ -235,7 +235,7 @@ def single(number: float, typeof: Type = "double") -> Vector:
 
 def objects(items: Iterable[object]) -> np.ndarray:
     """A flat array of the items, whatever they are."""
-    return np.fromiter(items, dtype=object)
+    return np.fromiter(items, object, len(items) if type(items) is list else -1)
 
 
 def _floats(cells: Any) -> np.ndarray:

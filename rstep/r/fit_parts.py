@@ -38,14 +38,16 @@ def _least_squares(
     given = dimnames_of(x)[1]
     names = objects(f"x{j + 1}" for j in range(matrix.shape[1])) if given is None else label_texts(given)
     roots = np.ones(len(matrix)) if weights is None else np.sqrt(weights)
-    used = roots > 0
+    used = slice(None) if roots.all() else roots > 0
     target = numeric_cells(y) - (0 if offset is None else numeric_cells(offset))
     scaled = doubles((target * roots)[used])
     parts = qr(new_array((matrix * roots[:, None])[used]), tol)
     rank = int(parts.rank)
     estimates = qr_coef(parts, scaled).cells
     residuals = target - matrix @ np.nan_to_num(estimates)
-    effect_names = objects([*names[parts.pivot.cells[:rank].astype(int) - 1], *[""] * (len(scaled) - rank)])
+    effect_names = np.empty(len(scaled), object)
+    effect_names.fill("")
+    effect_names[:rank] = names[parts.pivot.cells[:rank].astype(int) - 1]
     return {
         "coefficients": doubles(estimates, {"names": names}),
         "residuals": doubles(residuals, only(y.attrs, ("names",))),
