@@ -12,7 +12,7 @@ import pandas as pd
 from rstep.arguments import Named, python_name
 from rstep.base.brackets import owned_value
 from rstep.base.code import Code, code_class, code_parts, node_of
-from rstep.base.convert import as_value, index_labels, to_python
+from rstep.base.convert import SCALAR_TYPES, as_value, index_labels, to_python
 from rstep.base.values import (
     NO_ATTRIBUTES,
     Frame,
@@ -106,9 +106,12 @@ class Result(Wrapped):
             raise AttributeError(name)
         if name in self._added:
             return self._linked(copy(self._added[name]), name)
-        if isinstance(node_of(self._thing), Apply) and not hasattr(self._thing, name):
-            return super().__getattr__(name)
-        found = getattr(self._thing, name)
+        try:
+            found = getattr(self._thing, name)
+        except AttributeError:
+            if isinstance(node_of(self._thing), Apply):
+                return super().__getattr__(name)
+            raise
         if inspect.isroutine(found):
             return found if name.startswith("_") else on_values(found, name)
         value = copy(to_r(found, name))
@@ -249,6 +252,8 @@ def to_r(thing: object, name: str = "") -> Any:
     """
     if isinstance(thing, Value) or thing is None:
         return thing
+    if type(thing) in SCALAR_TYPES or type(thing) is pd.Series:
+        return as_value(thing)
     if hasattr(type(thing), "r_value"):
         own = to_r(thing.r_value(), name)  # type: ignore[attr-defined]
         if isinstance(thing, float) and "printer" in own.attrs:

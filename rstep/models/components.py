@@ -1,5 +1,6 @@
 """Results whose parts are read as after R's `$`."""
 
+from dataclasses import dataclass
 from typing import Any, ClassVar
 
 from rstep.display.report import Report
@@ -77,10 +78,24 @@ class Components(Report):
                 return getattr(self, matches[0])
         if name.startswith("_"):
             raise AttributeError(name)
-        if name in FUNCTIONS:
-            hint = f" As in R, write {name}(fit)."
-        elif name in OTHER_HABITS:
-            hint = f" Use {OTHER_HABITS[name]}."
+        raise AttributeError(_Absence(self, name))
+
+
+@dataclass(frozen=True, repr=False)
+class _Absence:
+    """A message that is written only when it is read, since `hasattr` would wait for the search for a hint."""
+
+    result: Components
+    name: str
+
+    def __str__(self) -> str:
+        if self.name in FUNCTIONS:
+            hint = f" As in R, write {self.name}(fit)."
+        elif self.name in OTHER_HABITS:
+            hint = f" Use {OTHER_HABITS[self.name]}."
         else:
-            hint = did_you_mean(name, dir(self))
-        raise AttributeError(f"{self.description} has no component {name!r}.{hint}")
+            hint = did_you_mean(self.name, dir(self.result))
+        return f"{self.result.description} has no component {self.name!r}.{hint}"
+
+    def __repr__(self) -> str:
+        return repr(str(self))
