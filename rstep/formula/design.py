@@ -1,9 +1,8 @@
 """The design matrix: how each term is coded, and its columns, made a slab of rows at a time."""
 
-import math
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import accumulate, product
 from typing import NamedTuple
 
@@ -13,12 +12,12 @@ import pandas as pd
 from rstep.base.factors import Factor
 from rstep.errors import FormulaError, warn
 from rstep.formula.frame import ModelFrame
+from rstep.formula.labels import as_labels
 from rstep.formula.terms import Term
 from rstep.formula.values import Matrix, check_cells
 from rstep.numerics.slabs import SlabMatrix
 
 MAX_COLUMNS = 10_000
-MOST_KEPT_NAMES = 200
 MAX_DESIGN_CELLS = 2_000_000_000
 
 
@@ -41,7 +40,7 @@ def code_terms(
     """
     blocks = [INTERCEPT] if intercept else []
     if not factors:
-        return blocks + [Block(term) for term in terms]
+        return [*blocks, *map(Block, terms)]
     earlier: dict[str, list[frozenset[str]]] = defaultdict(list)
     needs_constant = not intercept
 
@@ -64,12 +63,6 @@ def code_terms(
     return blocks
 
 
-@lru_cache(maxsize=64)
-def _labels(names: tuple[str, ...]) -> pd.Index:
-    """pandas takes longer to make these than a small fit does, so they are kept like a parsed formula."""
-    return pd.Index(list(names))
-
-
 class Design(SlabMatrix):
     """Block i has the columns from `starts[i]` to `starts[i + 1]`."""
 
@@ -79,7 +72,7 @@ class Design(SlabMatrix):
     def __init__(self, frame: ModelFrame, blocks: Sequence[Block]) -> None:
         self.frame = frame
         self.blocks = tuple(blocks)
-        widths = [math.prod([self._width(label, block) for label in block.term]) for block in blocks]
+        widths = list(map(self._width, blocks))
         self.starts = [0, *accumulate(widths)]
         self.height = len(frame)
         self.width = self.starts[-1]
@@ -90,7 +83,7 @@ class Design(SlabMatrix):
             raise FormulaError(
                 f"the model would have {self.width:,} columns{cause}; the limit is {self.max_columns:,}"
             )
-        check_cells(len(frame), self.width, self.max_cells)
+        check_cells(self.height, self.width, self.max_cells)
 
     def _suffixes(self, label: str, block: Block) -> Sequence[str]:
         value = self.frame.variables[label]
@@ -101,8 +94,12 @@ class Design(SlabMatrix):
             )
         return value.names if isinstance(value, Matrix) and len(value.names) > 1 else ("",)
 
-    def _width(self, label: str, block: Block) -> int:
-        return 1 if type(self.frame.variables[label]) is np.ndarray else len(self._suffixes(label, block))
+    def _width(self, block: Block) -> int:
+        width = 1
+        for label in block.term:
+            if type(self.frame.variables[label]) is not np.ndarray:
+                width *= len(self._suffixes(label, block))
+        return width
 
     @cached_property
     def names(self) -> tuple[str, ...]:
@@ -119,7 +116,7 @@ class Design(SlabMatrix):
     @property
     def index(self) -> pd.Index:
         """The columns' names as pandas' labels."""
-        return (_labels(self.names) if self.width <= MOST_KEPT_NAMES else pd.Index(self.names)).view()
+        return as_labels(self.names)
 
     @cached_property
     def assign(self) -> np.ndarray:
@@ -162,7 +159,7 @@ def build_design(frame: ModelFrame, quiet: bool = False) -> Design:
     """The design of the frame's terms."""
     terms = frame.terms
     blocks = code_terms(terms.terms, terms.intercept, frame.contrasts)
-    if not quiet and any(block.dummies for block in blocks):
+    if frame.contrasts and not quiet and any(block.dummies for block in blocks):
         for ours, theirs in zip(
             blocks, code_terms(terms.terms, terms.intercept, frame.contrasts, as_r=True), strict=True
         ):

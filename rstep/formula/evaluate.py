@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeGuard
 
 import numpy as np
 import pandas as pd
@@ -108,11 +108,11 @@ class Evaluator:
         """A column of floats or of text has no need to become one of R's values first."""
         if node.name not in self.values:
             found = self.names.find(node.name)
-            is_plain = type(found) is np.ndarray and found.dtype == float and found.ndim == 1
-            ready = found if is_plain else found.cells if _is_plain(found) else coded_column(found)
+            ready = found if _is_floats(found) else found.cells if _is_plain(found) else coded_column(found)
             if ready is not None:
                 self.note_rows(node.name, found)
-                return self.as_variable(ready)
+                self.first = ready if self.first is None else self.first
+                return ready
         value = self.evaluate(node)
         self.refuse_function(node, value)
         return self.as_variable(value)
@@ -276,7 +276,7 @@ class Evaluator:
             self.row_reads += 1
             if not isinstance(found, np.ndarray | Value):
                 self.note_labels(name, found)
-        self.r_rules |= isinstance(found, Value) and name in self.names.variables
+        self.r_rules |= name in self.names.variables and isinstance(found, Value)
 
     def note_labels(self, name: str, found: object) -> None:
         """Without a data frame, the first Series gives the rows their labels."""
@@ -287,7 +287,9 @@ class Evaluator:
 
     def converted(self, thing: object, name: str, is_labelled: bool = True) -> Any:
         """`thing` for computing with. A Series made from the columns has labels that mean nothing."""
-        if isinstance(thing, pd.DataFrame | dict):
+        if _is_floats(thing):
+            return Vector(thing)
+        if isinstance(thing, Value | pd.DataFrame | dict):
             return thing
         if isinstance(thing, pd.Series):
             if is_labelled:
@@ -506,6 +508,10 @@ class Evaluator:
         if original is not None and np.ndim(original) == 1:
             return column_for_python(original)
         return value_for_python(value, by_row)
+
+
+def _is_floats(column: object) -> TypeGuard[np.ndarray]:
+    return type(column) is np.ndarray and column.ndim == 1 and column.dtype == float
 
 
 def _is_plain(value: object) -> bool:

@@ -227,7 +227,7 @@ def build_frame(
     chosen = None if subset is None else chosen_rows(subset, labels, evaluator)
     is_unlabelled = labels is not evaluator.index and not evaluator.r_rules
     rows = Rows(labels, chosen, na_action=na_action, is_unlabelled=is_unlabelled)
-    coding = _named_contrasts(contrasts, values, source)
+    coding = {} if contrasts is None else _named_contrasts(contrasts, values, source)
     blank = ModelFrame(terms, source, extras, rows, {}, evaluator.memory, coding, {}, None, keeps_levels)
     frame = _completed(blank, values, evaluator)
     if frame.rows.gaps:
@@ -274,10 +274,10 @@ def _evaluated(
 def _named_contrasts(given: Any, values: dict[str, Variable], source: Source) -> dict[str, Any]:
     if isinstance(given, List):
         given = as_table(given, "contrasts")
-    if given is not None and not isinstance(given, Mapping):
+    if not isinstance(given, Mapping):
         raise ArgumentError('contrasts is a dict by factor, such as {"wool": "contr.sum"}')
     named = {}
-    for name, coding in (given or {}).items():
+    for name, coding in given.items():
         label = name if name in values else name_text(str(name))
         if label not in values and name in source.columns:
             warn(f"{name} is not in the formula, so its contrasts are not used")
@@ -294,21 +294,33 @@ def _completed(frame: ModelFrame, new: dict[str, Variable], evaluator: Learner) 
     old = frame.rows
     with np.errstate(all="ignore"):
         doubtful = [label for label, value in new.items() if not _is_plainly_finite(value)]
-    gaps = {
-        label: missing_rows(new[label])[slice(None) if old.chosen is None else old.chosen]
-        for label in doubtful
-    }
-    if old.chosen is not None:
-        gaps[SUBSET] = old.chosen < 0
-    rows = without_gaps(old, {label: mask for label, mask in gaps.items() if mask.any()})
+    rows = old
+    if doubtful or old.chosen is not None:
+        chosen = slice(None) if old.chosen is None else old.chosen
+        gaps = {label: missing_rows(new[label])[chosen] for label in doubtful}
+        if old.chosen is not None:
+            gaps[SUBSET] = old.chosen < 0
+        rows = without_gaps(old, {label: mask for label, mask in gaps.items() if mask.any()})
     variables = frame.variables
-    if rows.omitted > old.omitted:
+    if rows is not old and rows.omitted > old.omitted:
         assert rows.complete is not None
         still = rows.complete if old.complete is None else rows.complete[old.complete]
         variables = {label: value[still] for label, value in variables.items()}
-    variables = variables | {k: v if rows.positions is None else v[rows.positions] for k, v in new.items()}
-    frame = replace(
-        frame, source=evaluator.names.used_source(), memory=evaluator.memory, rows=rows, variables=variables
+    positions = rows.positions
+    variables = variables | (
+        new if positions is None else {label: each[positions] for label, each in new.items()}
+    )
+    frame = ModelFrame(
+        frame.terms,
+        evaluator.names.used_source(),
+        frame.extras,
+        rows,
+        variables,
+        evaluator.memory,
+        frame.chosen_contrasts,
+        frame.contrasts if rows is old else {},
+        frame.training,
+        frame.keeps_levels,
     )
     if not len(frame):
         raise DataError(_why_no_rows(rows))
@@ -322,7 +334,7 @@ def _completed(frame: ModelFrame, new: dict[str, Variable], evaluator: Learner) 
                 value = variables[label] = with_used_levels(value, label)
             if label in new and frame.training is None:
                 warn_of_lookalikes(value, label)
-    return _with_contrasts(replace(frame, contrasts={}) if rows is not old else frame)
+    return _with_contrasts(frame)
 
 
 def _is_plainly_finite(value: Variable) -> bool:
@@ -366,9 +378,11 @@ def _refuse_infinite(label: str, value: Variable, rows: Rows) -> None:
 
 def _with_contrasts(frame: ModelFrame) -> ModelFrame:
     """Checks each factor of the terms that has no coding yet, and gives it one."""
-    contrasts = dict(frame.contrasts)
     factors = {label: value for label, value in frame.variables.items() if isinstance(value, Factor)}
-    in_terms = set().union(*frame.terms.terms) if factors else set()
+    if not factors:
+        return frame
+    contrasts = dict(frame.contrasts)
+    in_terms = set().union(*frame.terms.terms)
     for label, value in factors.items():
         if label in contrasts or label not in in_terms:
             continue

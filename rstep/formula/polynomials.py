@@ -1,6 +1,8 @@
 """R's `poly`: orthonormal polynomials, by their three-term recurrence."""
 
-from itertools import product
+import math
+import operator
+from itertools import accumulate, product
 
 import numpy as np
 
@@ -17,41 +19,43 @@ MAX_DEGREE = 50
 
 def finite_sample(x: np.ndarray) -> np.ndarray:
     """The values to learn from, without the missing ones."""
+    if len(x) and np.isfinite(x).all():
+        return x
     x = x[~np.isnan(x)]
     if not len(x) or np.isinf(x).any():
         raise DataError("this needs finite values, but has " + ("infinite ones" if len(x) else "none"))
     return x
 
 
-@one_blas_thread
 def orthonormal_basis(x: np.ndarray, degree: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The polynomials of degree 1 to `degree` at x, and the centres and the lengths of their recurrence."""
-    mean = x.mean()
+    mean = np.add.reduce(x) / len(x)
     x = x - mean
     basis = np.empty((degree + 1, len(x)))
     basis[0] = len(x) ** -0.5
     centres = np.full(degree, mean)
     lengths = np.empty(degree)
-    for k in range(1, degree + 1):
-        column = x * basis[k - 1]
-        # Twice, since one pass loses orthogonality at high degrees.
-        for _ in range(2):
-            overlap = basis[:k] @ column
-            column -= overlap @ basis[:k]
-            centres[k - 1] += overlap[-1]
-        lengths[k - 1] = np.linalg.norm(column)
-        basis[k] = column / lengths[k - 1]
+    with one_blas_thread.for_cells(basis.size):
+        for k in range(degree):
+            column = np.multiply(x, basis[k], out=basis[k + 1])
+            earlier = basis[: k + 1]
+            # Twice, since one pass loses orthogonality at high degrees.
+            for _ in range(2):
+                overlap = earlier.dot(column)
+                column -= overlap.dot(earlier)
+                centres[k] += overlap[k]
+            lengths[k] = math.sqrt(column.dot(column))
+            column /= lengths[k]
     return basis[1:].T, centres, lengths
 
 
 def _learned(x: np.ndarray, degree: int) -> List:
     """R's `coefs`: the centres, and the squared norms of the monic polynomials."""
     sample = finite_sample(x)
-    if len(np.unique(sample[: 20 * degree])) <= degree and len(np.unique(sample)) <= degree:
+    if len(set(sample[: 20 * degree].tolist())) <= degree and len(np.unique(sample)) <= degree:
         raise DataError(f"a polynomial of degree {degree} needs more than {degree} different values")
     _, centres, lengths = orthonormal_basis(sample, degree)
-    with np.errstate(over="ignore", under="ignore"):
-        norms = np.cumprod([1, len(sample), *lengths**2])
+    norms = list(accumulate([1.0, len(sample), *[each * each for each in lengths.tolist()]], operator.mul))
     if not 1e-300 < norms[-1] < np.inf:
         raise DataError(f"these values are too large or too small for degree {degree}; rescale them")
     return new_list([doubles(centres), doubles(norms)], ["alpha", "norm2"])

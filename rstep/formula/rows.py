@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from rstep.formula.labels import as_labels
+
 WEIGHTS = "(weights)"
 OFFSET = "(offset)"
 SUBSET = "(subset)"
@@ -67,4 +69,4 @@ class Rows:
             values[self.complete] = kept
         if values.ndim == 1:
             return pd.Series(values, index.view(), copy=True)
-        return pd.DataFrame(values, index.view(), columns, copy=True)
+        return pd.DataFrame(values, index.view(), None if columns is None else as_labels(columns), copy=True)

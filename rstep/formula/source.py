@@ -2,6 +2,7 @@
 
 import copy
 import importlib
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -45,7 +46,7 @@ class ModuleName:
 def owned(value: object) -> Any:
     """A copy of `value` that later edits cannot reach."""
     if isinstance(value, pd.DataFrame):
-        return value.copy(deep=not COPY_ON_WRITE or value.shape[0] * value.shape[1] <= WHOLLY_COPIED_CELLS)
+        return value.copy(deep=not COPY_ON_WRITE or math.prod(value.shape) <= WHOLLY_COPIED_CELLS)
     if isinstance(value, pd.Series | pd.api.extensions.ExtensionArray):
         return value.copy()
     if isinstance(value, Mapping):
@@ -204,7 +205,7 @@ class Source:
     def _floats(self) -> np.ndarray | None:
         """A frame that is one array of floats. pandas takes longer to hand out its columns than a small fit takes."""
         assert isinstance(self.data, pd.DataFrame)
-        if self.data._mgr.nblocks != 1 or self.data.shape[1] == 1:
+        if self.data._mgr.nblocks != 1 or len(self.data.columns) == 1:
             return None
         cells = self.data.to_numpy()
         return cells if cells.dtype == float else None
@@ -255,10 +256,17 @@ def detach(name: DataLike | str | None = None) -> None:
     raise ArgumentError("nothing is attached" if name is None else "this frame is not attached")
 
 
-def new_source(data: object, name: str | None = None, r_rules: bool = False) -> Source:
-    frames = tuple(each for _, each in attached)
+def new_source(
+    data: object,
+    name: str | None = None,
+    r_rules: bool = False,
+    variables: Mapping[str, Any] | None = None,
+    local_names: frozenset[str] = frozenset(),
+) -> Source:
+    frames = tuple([each for _, each in attached])
+    kept = dict(variables or {})
     # pandas has no public count of its blocks.
     if isinstance(data, pd.DataFrame) and data._mgr.nblocks > MOST_COPIED_BLOCKS:
-        return Source(data, frames, {}, name, r_rules, borrowed_rows=data.index)
+        return Source(data, frames, kept, name, r_rules, local_names, borrowed_rows=data.index)
     table = None if data is None else as_table(data)
-    return Source(table, frames, {}, name, r_rules or isinstance(table, ValueColumns))
+    return Source(table, frames, kept, name, r_rules or isinstance(table, ValueColumns), local_names)

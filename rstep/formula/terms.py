@@ -34,8 +34,9 @@ from rstep.language.syntax import (
 )
 
 MAX_TERMS = 20_000
-# A loop parses the same short text once.
+# A loop parses the same short text once, and writes out its `.` once for the same columns.
 LONGEST_KEPT = 2000
+MOST_KEPT_COLUMNS = 200
 MAX_EXPANSION = 10 * MAX_TERMS
 
 # The labels of the variables that a term multiplies.
@@ -226,23 +227,20 @@ def read_terms(formula: Formula, columns: Callable[[], Sequence[str]] | None = N
     """Expand `formula`; `.` stands for those of `columns()` that the response does not use."""
     own = formula.own_variables()
     if columns is not None and formula.has_dot:
-        formula = Formula(formula.response, _without_dot(formula, columns))
+        names = tuple(columns())
+        written_out = _without_dot if len(names) <= MOST_KEPT_COLUMNS else _without_dot.__wrapped__
+        formula = written_out(formula.response, formula.right, names)
     terms, repeats_response = formula.expansion
     if repeats_response:
         warn(f"the response {terms.response} is also on the right-hand side, and was dropped from it")
     return replace(terms, own_variables=own) if own else terms
 
 
-def _without_dot(formula: Formula, columns: Callable[[], Sequence[str]]) -> Node:
-    meaning: list[Node] = []
-
-    def other_columns() -> Node:
-        if not meaning:
-            used = set() if formula.response is None else set(names_in(formula.response))
-            meaning.append(total([Name(name) for name in columns() if name not in used] or [ONE]))
-        return meaning[0]
-
-    return replace_dot(formula.right, other_columns, in_calls=False)
+@lru_cache(maxsize=64)
+def _without_dot(response: Node | None, right: Node, columns: tuple[str, ...]) -> Formula:
+    used = set() if response is None else set(names_in(response))
+    others = total([Name(name) for name in columns if name not in used] or [ONE])
+    return Formula(response, replace_dot(right, lambda: others, in_calls=False))
 
 
 class Algebra:
@@ -332,6 +330,9 @@ class Algebra:
         pairs = len(right) * (1 if operator == "/" else len(left))
         longest = max(map(len, left)) + max(map(len, right), default=0)
         self.check_size(0 if repeats else pairs, pairs * (1 + longest // 20), node)
+        if operator == ":" and len(left) == len(right) == 1:
+            # A formula that is written out has thousands of these, in which there is nothing to expand.
+            return [tuple(dict.fromkeys(left[0] + right[0]))]
         sides = [ParseNode("TERMS", terms, [], None) for terms in (left, right)]
         result = CROSSING.eval(ParseNode(operator, None, sides, None))
         self.check_size(len(result.terms), 0, node)

@@ -134,7 +134,7 @@ class Caller(Environment):
 
     @cached_property
     def scopes(self) -> list[Mapping[str, Any]]:
-        return [*(each.f_locals for each in self.frames), self.frame.f_globals]
+        return [each.f_locals for each in self.frames] + [self.frame.f_globals]
 
     def get(self, name: str) -> Any:
         """The value of a variable, or ABSENT."""
@@ -159,9 +159,10 @@ class Caller(Environment):
 
     def is_local(self, name: str) -> bool:
         """Whether R's `name` is a variable of a function, rather than a global one."""
-        name = self.python_name(name)
-        pairs = zip(self.frames, self.scopes, strict=False)
-        return any(name in scope for frame, scope in pairs if frame.f_code.co_flags & inspect.CO_NEWLOCALS)
+        for frame, scope in zip(self.frames, self.scopes, strict=False):
+            if frame.f_code.co_flags & inspect.CO_NEWLOCALS and self.python_name(name) in scope:
+                return True
+        return False
 
     def variable(self, name: str, is_function: bool = False) -> Any:
         """What R's `name` means here, or ABSENT. A variable of a function that has returned is refused."""

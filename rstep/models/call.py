@@ -63,20 +63,19 @@ class Call(Report):
                 )
         r_rules = caller.uses_r or self.source.r_rules or isinstance(changes.get("data"), List)
         written = caller.arguments(None, changes)
-        arguments = self.arguments | {
-            name: _kept(name, v, r_rules) for name, v in changes.items() if name != "data"
-        }
-        shown = self.shown | {
-            name: shown_argument(name, v, arguments.get(name), written[name]) for name, v in changes.items()
-        }
+        arguments = dict(self.arguments)
+        shown = dict(self.shown)
+        for name, value in changes.items():
+            if name != "data":
+                arguments[name] = _kept(name, value, r_rules)
+            shown[name] = shown_argument(name, value, arguments.get(name), written[name])
         source = self.source
         if "data" in changes:
             variable = written["data"].variable
-            fresh = new_source(changes["data"], variable, r_rules)
-            local_names = source.local_names.union(
-                [variable] if variable and caller.is_local(variable) else []
-            )
-            source = replace(fresh, variables=source.variables, local_names=local_names)
+            local_names = source.local_names
+            if variable and caller.is_local(variable):
+                local_names |= {variable}
+            source = new_source(changes["data"], variable, r_rules, source.variables, local_names)
         elif r_rules != source.r_rules:
             source = replace(source, r_rules=r_rules)
         return Call(self.function, self.formula, source, arguments, shown)
@@ -88,10 +87,19 @@ class Call(Report):
 
     def build_frame(self, caller: Environment, keeps_levels: bool = False) -> ModelFrame:
         """The model frame for the formula and the arguments weights, offset, subset, na_action and contrasts."""
-        given = {label: self.arguments[name] for name, label in IN_DATA.items() if self.get(name) is not None}
-        labels = given.pop(SUBSET) if isinstance(given.get(SUBSET), pd.Index) else None
-        values = {label: value for label, value in given.items() if not isinstance(value, Node)}
-        nodes = {label: Name(label) if label in values else value for label, value in given.items()}
+        labels = None
+        values = {}
+        nodes: dict[str, Node] = {}
+        for name, label in IN_DATA.items():
+            if (given := self.arguments.get(name)) is None:
+                continue
+            if isinstance(given, Node):
+                nodes[label] = given
+            elif label == SUBSET and isinstance(given, pd.Index):
+                labels = given
+            else:
+                values[label] = given
+                nodes[label] = Name(label)
         source = replace(self.source, variables=self.source.variables | values) if values else self.source
         subset = nodes.pop(SUBSET, labels)
         frame = build_frame(
@@ -123,7 +131,8 @@ def record_model(function: str, formula: object, **arguments: object) -> tuple[C
 def record_call(function: str, caller: Caller, formula: object, **arguments: object) -> Call:
     """The call of `function`. Pass `data` and all other arguments in R's order, with None for those not given."""
     # R's generics call their first argument x or object, also when it is a formula.
-    first = next((name for name in caller.spellings().parameters[:1] if name in ("x", "object")), "formula")
+    leading = caller.spellings().parameters[:1]
+    first = leading[0] if leading in (("x",), ("object",)) else "formula"
     written = caller.arguments(None, {first: formula})[first]
     source = new_source(None)
     if not isinstance(formula, str) and is_table(formula) and arguments.get("data") is None:
@@ -142,7 +151,7 @@ def record_call(function: str, caller: Caller, formula: object, **arguments: obj
         {name: value for name, value in arguments.items() if value is not None}, caller
     )
     own = read.own_variables()
-    if read.caller is None and not (isinstance(formula, Terms) and formula.origin is None):
+    if own and read.caller is None and not (isinstance(formula, Terms) and formula.origin is None):
         # What a fit has kept gives way to the variables of the function that is running.
         own = {name: value for name, value in own.items() if not caller.is_local(name.removesuffix("()"))}
     return replace(call, source=call.source.with_variables(own)) if own else call

@@ -1,6 +1,7 @@
 """The coefficients' covariance, table and Wald intervals."""
 
 from collections.abc import Sequence
+from itertools import compress
 from typing import TypeAlias
 
 import numpy as np
@@ -11,6 +12,7 @@ from rstep.arguments import probability
 from rstep.display.numbers import Cell, format_numbers
 from rstep.display.statistics import coefficient_text
 from rstep.errors import ArgumentError, ModelError, did_you_mean
+from rstep.formula.labels import as_labels
 from rstep.generics import vcov
 from rstep.models.fit import Fit
 from rstep.models.linear import LikelihoodFit, MultipleFit
@@ -22,10 +24,13 @@ Chosen: TypeAlias = str | int | Sequence[str | int] | np.ndarray | pd.Index | pd
 def labelled_square(fit: Fit, matrix: np.ndarray, complete: bool) -> pd.DataFrame:
     """A matrix over the coefficients, in which aliased ones are NaN or, unless `complete`, left out."""
     aliased = np.isnan(fit.estimates)
-    names = pd.Index(fit.design.names)
-    if not complete:
-        return pd.DataFrame(matrix[~aliased][:, ~aliased], names[~aliased], names[~aliased])
-    return pd.DataFrame(np.where(aliased | aliased[:, None], np.nan, matrix), names, names)
+    if complete:
+        names = fit.design.index
+        cells = np.where(aliased | aliased[:, None], np.nan, matrix)
+    else:
+        names = as_labels(list(compress(fit.design.names, ~aliased)))
+        cells = matrix[~aliased][:, ~aliased]
+    return pd.DataFrame(cells, names, names.view(), copy=False)
 
 
 def scaled_covariance(fit: LikelihoodFit, dispersion: float, complete: bool) -> pd.DataFrame:
@@ -78,8 +83,10 @@ class CoefficientTable:
 
     def to_pandas(self) -> pd.DataFrame:
         kept = ~self.aliased
-        names = [name for name, keep in zip(self.names, kept, strict=True) if keep]
-        return pd.DataFrame(np.array(list(self.columns.values())).T[kept], names, list(self.columns))
+        cells = np.array(list(self.columns.values())).T[kept]
+        return pd.DataFrame(
+            cells, as_labels(list(compress(self.names, kept))), as_labels(list(self.columns)), copy=False
+        )
 
     def text(self) -> str:
         """The table under its "Coefficients:" heading."""
@@ -122,7 +129,9 @@ def chosen_places(names: Sequence[str], given: Chosen | None, noun: str, argumen
 
 def interval_table(fit: Fit, chosen: list[int], bounds: np.ndarray, level: float) -> pd.DataFrame:
     """`bounds` is len(chosen) × 2."""
-    return pd.DataFrame(bounds, [fit.design.names[j] for j in chosen], interval_columns(level))
+    return pd.DataFrame(
+        bounds, as_labels([fit.design.names[j] for j in chosen]), as_labels(interval_columns(level))
+    )
 
 
 def interval_columns(level: float) -> list[str]:

@@ -9,9 +9,10 @@ from rstep.base.printing import value_text
 from rstep.base.results import to_r
 from rstep.base.values import new_list, with_attrs
 from rstep.formula.design import Design
+from rstep.formula.labels import as_labels
 from rstep.models.components import Components
 from rstep.numerics.blas_threads import one_blas_thread
-from rstep.numerics.householder import decompose
+from rstep.numerics.householder import reflect
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -51,24 +52,30 @@ def _printable(part: object) -> object:
 
 
 class WeightedDesign:
-    """The Householder reflections of a design's rows of positive weight."""
+    """The Householder reflections of a design's rows of positive weight. The `kept` columns are not aliased."""
 
     @one_blas_thread
-    def __init__(self, design: Design, weights: np.ndarray | None, tolerance: float) -> None:
-        self.tolerance = tolerance
-        self.used = np.ones(design.height, dtype=bool) if weights is None else weights > 0
-        self.index = design.frame.rows.index[self.used]
-        self.roots = np.ones(design.height) if weights is None else np.sqrt(weights[self.used])
-        self.parts = decompose(design.matrix()[self.used] * self.roots[:, None], tolerance)
+    def __init__(self, design: Design, weights: np.ndarray | None, kept: np.ndarray) -> None:
+        self.rows = design.frame.rows
+        self.weights = weights
+        self.parts = reflect(self._weighted(design.matrix()), kept)
         self.names = [design.names[j] for j in self.parts.pivot]
 
-    def decomposition(self) -> Decomposition:
-        parts = self.parts
-        compact = pd.DataFrame(parts.compact, self.index, self.names)
-        return Decomposition(compact, parts.heads, parts.pivot + 1, self.tolerance, parts.rank)
+    def _weighted(self, columns: np.ndarray) -> np.ndarray:
+        if self.weights is None:
+            return columns
+        return (columns.T * np.sqrt(self.weights)).compress(self.weights > 0, axis=1).T
 
+    def decomposition(self, tolerance: float) -> Decomposition:
+        parts = self.parts
+        index = self.rows.index.view() if self.weights is None else self.rows.index[self.weights > 0]
+        compact = pd.DataFrame(parts.compact, index, as_labels(self.names), copy=False)
+        return Decomposition(compact, parts.heads, parts.pivot + 1, tolerance, parts.rank)
+
+    @one_blas_thread
     def effects(self, target: np.ndarray) -> pd.Series:
         """Q' times the weighted target. Only the first `rank` have names."""
-        values = self.parts.multiply((target[self.used] * self.roots)[:, None], transposed=True)[:, 0]
-        names = self.names[: self.parts.rank]
-        return pd.Series(values, names + [""] * (len(values) - len(names)))
+        values = self.parts.multiply(self._weighted(target[:, None]), transposed=True)[:, 0]
+        rank = self.parts.rank
+        labels = as_labels([*self.names[:rank], ""]).take(np.minimum(np.arange(len(values)), rank))
+        return pd.Series(values, labels, copy=False)

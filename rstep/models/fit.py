@@ -130,7 +130,7 @@ class Fit(Components):
 
     def predictor(self, design: Design) -> np.ndarray:
         """The linear predictor, offset included, for the rows of `design`."""
-        values = design.times(np.nan_to_num(self.estimates))
+        values = design.times(np.where(np.isnan(self.estimates), 0.0, self.estimates))
         return values if design.frame.offset is None else (values.T + design.frame.offset).T
 
     @cached_property
@@ -189,9 +189,7 @@ class Fit(Components):
 
     @property
     def x(self) -> pd.DataFrame:
-        return pd.DataFrame(
-            self.design.matrix(), self.frame.rows.index.view(), list(self.design.names), copy=False
-        )
+        return pd.DataFrame(self.design.matrix(), self.frame.rows.index.view(), self.design.index, copy=False)
 
     @property
     def y(self) -> pd.Series:

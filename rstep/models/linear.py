@@ -1,6 +1,7 @@
 """Linear models fitted by least squares."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, ClassVar, NoReturn, Self, cast
@@ -27,7 +28,15 @@ from rstep.models.decomposition import Decomposition, WeightedDesign
 from rstep.models.fit import Fit, PathFit
 from rstep.models.inputs import Contrasts, FormulaLike, NaAction
 from rstep.numerics.blas_threads import one_blas_thread
-from rstep.numerics.least_squares import TOLERANCE, Solution, column_norms, refined, solve, triangle
+from rstep.numerics.least_squares import (
+    TOLERANCE,
+    Solution,
+    column_norms,
+    refined,
+    solve,
+    solve_triangle,
+    triangle,
+)
 
 CLOCK_TOLERANCE = 1e-11
 
@@ -90,11 +99,13 @@ class LikelihoodFit(Fit):
 
     @property
     def qr(self) -> Decomposition:
-        return WeightedDesign(self.design, self.working_weights, self.tolerance).decomposition()
+        return WeightedDesign(self.design, self.working_weights, self.solution.kept).decomposition(
+            self.tolerance
+        )
 
     @property
     def effects(self) -> pd.Series:
-        weighted = WeightedDesign(self.design, self.working_weights, self.tolerance)
+        weighted = WeightedDesign(self.design, self.working_weights, self.solution.kept)
         return weighted.effects(self.working_response)
 
     def drawn(self, source: Stream, means: np.ndarray, weights: np.ndarray) -> np.ndarray:
@@ -146,17 +157,24 @@ class LinearFit(LikelihoodFit):
     )
 
     @classmethod
-    @one_blas_thread
     def from_frame(cls, call: Call, frame: ModelFrame) -> Self:
         if cls is LinearFit and response_matrix(frame) is not None:
             return cast(Self, MultipleFit.from_frame(call, frame))
         design = build_design(frame)
-        return cls.from_triangle(call, design, factor_design(design))
+        with one_blas_thread.for_cells(design.height * design.width):
+            return cls.from_triangle(call, design, factor_design(design), solve_triangle)
 
     @classmethod
-    def from_triangle(cls, call: Call, design: Design, factor: np.ndarray) -> Self:
+    def from_triangle(
+        cls,
+        call: Call,
+        design: Design,
+        factor: np.ndarray,
+        solver: Callable[[np.ndarray, float], Solution] = solve,
+    ) -> Self:
+        """`factor` may be some columns of a wider triangle, unless the `solver` needs a true one."""
         choose("method", call.get("method", "qr"), ["qr"])
-        solution = solve(factor, tolerance_of(call, design.frame))
+        solution = solver(factor, tolerance_of(call, design.frame))
         refuse_singular(call, design, solution)
         estimates = refined(solution, design, design.frame.target, design.frame.weights)
         return cls(call=call, design=design, estimates=estimates, solution=solution, triangle=factor)
@@ -186,7 +204,7 @@ class LinearFit(LikelihoodFit):
     @property
     def explained(self) -> float:
         """The sum of squares that the terms explain."""
-        effects = self.solution.effects[int(self.terms.intercept) :]
+        effects = self.solution.effects[int(self.frame.terms.intercept) :]
         return float(effects @ effects)
 
     @property
@@ -326,8 +344,9 @@ def least_squares_aic(
 
 def tolerance_of(call: Call, frame: ModelFrame | None = None) -> float:
     """Date-times count seconds since 1970, so a minute of readings differs from a constant only in the eighth digit."""
-    has_clock = frame is not None and bool(frame.memory.clocks)
-    return number("tol", call.get("tol", CLOCK_TOLERANCE if has_clock else TOLERANCE), 0, 1)
+    if (given := call.get("tol")) is not None:
+        return number("tol", given, 0, 1)
+    return CLOCK_TOLERANCE if frame is not None and frame.memory.clocks else TOLERANCE
 
 
 def refuse_singular(call: Call, design: Design, solution: Solution) -> None:

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from functools import cached_property
 from typing import ClassVar
 
 import numpy as np
@@ -24,6 +25,8 @@ from rstep.display.report import Report
 from rstep.display.symbols import symnum
 from rstep.display.tables import matrix_text, vector_text
 from rstep.errors import warn
+from rstep.formula.labels import as_labels
+from rstep.formula.terms import Terms
 from rstep.generics import coef, residuals, summary, vcov
 from rstep.models.accessors import require
 from rstep.models.coefficients import CoefficientTable, scaled_covariance, standard_errors
@@ -51,11 +54,20 @@ class FitSummary(Components):
     def __init__(self, fit: LikelihoodFit, dispersion: float, df: int | None, correlation: bool) -> None:
         self.fit = fit
         self.call = fit.call
-        self.terms = fit.terms
         self.dispersion = dispersion
         self.df = np.array([fit.rank, fit.df_residual, fit.design.width])
         self.shows_correlation = correlation
-        self.tests = CoefficientTable(fit.design.names, fit.estimates, standard_errors(fit, dispersion), df)
+        self._wald_df = df
+
+    @property
+    def terms(self) -> Terms:
+        return self.fit.terms
+
+    @cached_property
+    def tests(self) -> CoefficientTable:
+        fit = self.fit
+        errors = standard_errors(fit, self.dispersion)
+        return CoefficientTable(fit.design.names, fit.estimates, errors, self._wald_df)
 
     @property
     def coefficients(self) -> pd.DataFrame:
@@ -139,15 +151,16 @@ class LinearSummary(FitSummary):
 
     def __init__(self, fit: LinearFit, correlation: bool = False) -> None:
         super().__init__(fit, fit.dispersion, fit.df_residual, correlation)
-        self.sigma = math.sqrt(fit.dispersion)
-        self.model_df = fit.rank - fit.terms.intercept
+        self.sigma = math.sqrt(self.dispersion)
+        intercept = fit.frame.terms.intercept
+        self.model_df = fit.rank - intercept
         self.r_squared = self.adj_r_squared = 0.0
         if self.model_df:
             with np.errstate(all="ignore"):
                 explained = np.float64(fit.explained)
                 self.r_squared = float(explained / (explained + fit.deviance))
-                self.f_value = float(explained / self.model_df / fit.dispersion)
-            shrinkage = (fit.nobs - fit.terms.intercept) / fit.df_residual if fit.df_residual else math.nan
+                self.f_value = float(explained / self.model_df / self.dispersion)
+            shrinkage = (fit.nobs - intercept) / fit.df_residual if fit.df_residual else math.nan
             self.adj_r_squared = 1 - (1 - self.r_squared) * shrinkage
         if fit.df_residual and fit.is_perfect:
             warn("the fit is essentially perfect, so its standard errors and tests are rounding noise")
@@ -160,7 +173,8 @@ class LinearSummary(FitSummary):
     def fstatistic(self) -> pd.Series | None:
         if not self.model_df:
             return None
-        return pd.Series({"value": self.f_value, "numdf": self.model_df, "dendf": self.fit.df_residual})
+        values = np.array([self.f_value, self.model_df, self.fit.df_residual])
+        return pd.Series(values, as_labels(["value", "numdf", "dendf"]), copy=False)
 
     @property
     def f_p_value(self) -> float:

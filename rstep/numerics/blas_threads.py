@@ -5,12 +5,16 @@ takes milliseconds on one thread can take seconds on several.
 """
 
 import threading
-from contextlib import ContextDecorator
+from contextlib import AbstractContextManager, ContextDecorator, nullcontext
 from functools import cache
 from typing import Any
 
 import scipy.linalg  # noqa: F401  SciPy's BLAS must be loaded to be found.
 from threadpoolctl import ThreadpoolController
+
+# BLAS starts no threads for so small a matrix, and setting them would take longer than the work.
+FEW_CELLS = 1000
+AS_IT_IS = nullcontext()
 
 
 @cache
@@ -26,6 +30,10 @@ class OneThread(ContextDecorator):
         self._lock = threading.RLock()
         self._users = 0
         self._saved: list[tuple[Any, int]] = []
+
+    def for_cells(self, cells: int) -> AbstractContextManager[None]:
+        """The context for work on a matrix of this size."""
+        return self if cells > FEW_CELLS else AS_IT_IS
 
     def __enter__(self) -> None:
         with self._lock:

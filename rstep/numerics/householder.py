@@ -32,9 +32,13 @@ class Householder:
 
 def decompose(x: np.ndarray, tolerance: float) -> Householder:
     """A column is aliased if the earlier ones leave less than `tolerance` of its length."""
+    return reflect(x, eliminate(np.array(x, order="F"), tolerance * column_norms(x))[0])
+
+
+def reflect(x: np.ndarray, kept: np.ndarray) -> Householder:
+    """The decomposition in which all but the `kept` columns are aliased."""
     height, width = x.shape
-    kept, _ = eliminate(np.array(x, order="F"), tolerance * column_norms(x))
-    pivot = np.concatenate([kept, np.setdiff1d(np.arange(width), kept)])
+    pivot = np.concatenate([kept, np.delete(np.arange(width), kept)])
     compact, scales, _, _ = lapack.dgeqrf(x[:, pivot], lwork=PANEL * max(1, width), overwrite_a=True)
     heads = np.zeros(width)
     for j, scale in enumerate(scales[: height - 1]):

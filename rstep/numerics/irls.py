@@ -8,7 +8,7 @@ import numpy as np
 from rstep.errors import ModelError
 from rstep.numerics.blas_threads import one_blas_thread
 from rstep.numerics.exponential_families import Distribution, Sample
-from rstep.numerics.least_squares import Solution, solve, triangle
+from rstep.numerics.least_squares import Solution, solve, solve_triangle, triangle
 from rstep.numerics.links import Link
 from rstep.numerics.slabs import SlabMatrix
 
@@ -142,7 +142,7 @@ def _iterate(
     for iteration in range(1, problem.maxit + 1):
         former_eta = eta
         factor, weights = problem.working_triangle(matrix, eta)
-        solution = solve(factor, problem.tolerance)
+        solution = solve_triangle(factor, problem.tolerance)
         coefficients = np.where(np.isnan(solution.coefficients), 0.0, solution.coefficients)
         old_deviance = deviance
         for _ in range(HALVINGS):

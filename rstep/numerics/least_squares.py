@@ -21,6 +21,7 @@ PANEL = 32
 REFINED_CELLS = 20_000
 # Sums of squares of larger numbers overflow.
 LARGEST = 1e150
+TINY = 1e-300
 
 
 def triangle(
@@ -38,15 +39,18 @@ def triangle(
             own = None if weights is None else weights[rows]
             if intercept:
                 if shift is None:
-                    share = np.ones(len(slab)) if own is None else own
-                    shift = share @ slab / (share.sum() or 1.0)
+                    shift = (
+                        np.ones(len(slab)) @ slab / len(slab)
+                        if own is None
+                        else own @ slab / (own.sum() or 1.0)
+                    )
                     shift[0] = 0.0
                 slab -= shift
             if own is not None:
                 slab *= np.sqrt(own)[:, None]
             width = slab.shape[1]
             if factor is None:
-                factor = np.triu(lapack.dgeqrf(slab, lwork=PANEL * width, overwrite_a=True)[0][:width])
+                factor = upper_part(lapack.dgeqrf(slab, lwork=PANEL * width, overwrite_a=True)[0][:width])
             else:
                 block = min(width, 8 if width < 80 else 16 if width < 300 else PANEL)
                 factor = lapack.dtpqrt(0, block, factor, slab, overwrite_a=True, overwrite_b=True)[0]
@@ -55,6 +59,13 @@ def triangle(
             factor[0] += factor[0, 0] * shift
     refuse_huge(factor)
     return np.asfortranarray(factor)
+
+
+def upper_part(matrix: np.ndarray) -> np.ndarray:
+    """`np.triu`, which on a small square takes as long as the factorization. Packing and unpacking is quick."""
+    if len(matrix) != matrix.shape[1]:
+        return np.triu(matrix)
+    return lapack.dtpttr(len(matrix), lapack.dtrttp(matrix)[0])[0]
 
 
 def refuse_huge(cells: np.ndarray) -> None:
@@ -92,7 +103,8 @@ def eliminate(matrix: np.ndarray, floors: np.ndarray) -> tuple[np.ndarray, np.nd
                 rest[:] = lapack.dormqr(
                     "L", "T", reflectors[:, :good], tau[:good], rest, room, overwrite_c=True
                 )[0]
-            matrix[top:, start:stop] = np.triu(reflectors[:, :good])
+            matrix[top : top + good, start:stop] = upper_part(reflectors[:good, :good])
+            matrix[top + good :, start:stop] = 0.0
             kept += range(start, stop)
         start = stop
         if good < len(tau):
@@ -102,9 +114,9 @@ def eliminate(matrix: np.ndarray, floors: np.ndarray) -> tuple[np.ndarray, np.nd
     return np.array(kept, dtype=np.intp), matrix
 
 
-@one_blas_thread
 def invert(upper: np.ndarray) -> np.ndarray:
-    return lapack.dtrtri(upper)[0] if len(upper) else upper
+    with one_blas_thread.for_cells(upper.size):
+        return lapack.dtrtri(upper)[0] if len(upper) else upper
 
 
 def back_substitute(upper: np.ndarray, right: np.ndarray) -> np.ndarray:
@@ -126,6 +138,11 @@ class Solution:
     def upper(self) -> np.ndarray:
         return self.rotated[: self.rank, self.kept]
 
+    @cached_property
+    def clearance(self) -> float:
+        """The least share of its length that the earlier columns leave of a kept one."""
+        return (np.abs(self.upper.diagonal()) / (column_norms(self.upper) + TINY)).min(initial=1.0)
+
     @property
     def effects(self) -> np.ndarray:
         """The squares of these are the sequential sums of squares of the kept columns."""
@@ -139,8 +156,10 @@ class Solution:
     @cached_property
     def coefficients(self) -> np.ndarray:
         """One for each column of X, NaN where aliased."""
-        values = np.full(self.rotated.shape[1] - 1, np.nan)
-        values[self.kept] = back_substitute(self.upper, self.effects)
+        values = estimated = back_substitute(self.upper, self.effects)
+        if self.rank < (count := self.rotated.shape[1] - 1):
+            values = np.full(count, np.nan)
+            values[self.kept] = estimated
         values.flags.writeable = False
         return values
 
@@ -172,15 +191,19 @@ def solve(triangle: np.ndarray, tolerance: float = TOLERANCE) -> Solution:
     return Solution(*eliminate(np.array(triangle, order="F"), tolerance * column_norms(triangle[:, :-1])))
 
 
+def solve_triangle(triangle: np.ndarray, tolerance: float) -> Solution:
+    """`solve` for a true triangle, which leaves nothing to eliminate unless a column is aliased."""
+    count = triangle.shape[1] - 1
+    whole = Solution(np.arange(count), triangle)
+    return whole if len(triangle) >= count and whole.clearance > tolerance else solve(triangle, tolerance)
+
+
 def refined(solution: Solution, matrix: SlabMatrix, y: np.ndarray, weights: np.ndarray | None) -> np.ndarray:
     """The coefficients; on a small, ill-conditioned problem, corrected once from extended-precision residuals."""
+    if matrix.height * matrix.width > REFINED_CELLS or solution.clearance > 0.01:
+        return solution.coefficients
     upper = solution.upper
     kept = solution.kept
-    if (
-        matrix.height * matrix.width > REFINED_CELLS
-        or (np.abs(upper.diagonal()) > 0.01 * column_norms(upper)).all()
-    ):
-        return solution.coefficients
     x = matrix.matrix()[:, kept].astype(np.longdouble)
     values = solution.coefficients.copy()
     gradient = ((y - x @ values[kept]) * (1.0 if weights is None else weights)) @ x

@@ -34,43 +34,47 @@ def fit_together(
         eta += problem.offset[rows]
         return eta
 
-    def precondition(gradient: np.ndarray) -> np.ndarray:
-        return (gradient @ loadings * uses) @ loadings.T
+    def precondition(gradient: np.ndarray, models: np.ndarray) -> np.ndarray:
+        return (gradient @ loadings * uses[models]) @ loadings.T
 
     active = np.arange(len(uses))
     settled = np.zeros(len(uses), dtype=bool)
-    gradient, step = np.zeros((2, *coefficients.shape))
     last_step = np.zeros(coefficients.shape)
-    history: list[tuple[np.ndarray, np.ndarray, np.ndarray]] = []
+    # These have a row for each active model. `plain` is the step by the given curvature alone.
+    gradient = plain = step = last_step
+    history: list[tuple[np.ndarray, ...]] = []
     with np.errstate(all="ignore"):
         for count in range(MOST_STEPS):
-            before = gradient
-            gradient = gradient.copy()
-            gradient[active] = sum(
-                problem.scores(predictors(active, rows), rows) @ matrix[rows] for rows in ranges
-            )
-            stretch = np.ones((len(uses), 1))
+            former_gradient = gradient
+            former_plain = plain
+            gradient = sum(problem.scores(predictors(active, rows), rows) @ matrix[rows] for rows in ranges)
+            plain = precondition(gradient, active)
             if count:
-                change = before - gradient
+                change = former_gradient - gradient
                 history.append((step, change, _dots(step, change)))
-                stretch = history[-1][2] / _dots(change, precondition(change))
-            step = gradient.copy()
-            shares = []
-            for moved, change, curvature in reversed(history):
-                shares.append(_dots(moved, step) / curvature)
-                step -= shares[-1] * change
-            step = stretch * precondition(step)
-            for (moved, change, curvature), share in zip(history, reversed(shares), strict=True):
-                step += (share - _dots(change, step) / curvature) * moved
-            coefficients[active] += step[active]
-            last_step[active] = step[active]
-            gain = _dots(step, gradient)[active, 0]
+                stretch = history[-1][2] / _dots(change, former_plain - plain)
+                step = gradient.copy()
+                shares = []
+                for moved, change, curvature in reversed(history):
+                    shares.append(_dots(moved, step) / curvature)
+                    step -= shares[-1] * change
+                step = stretch * precondition(step, active)
+                for (moved, change, curvature), share in zip(history, reversed(shares), strict=True):
+                    step += (share - _dots(change, step) / curvature) * moved
+            else:
+                step = plain
+            coefficients[active] += step
+            gain = _dots(step, gradient)[:, 0]
             # After an overshoot the learned curvature can be far too large, so the given one must agree.
-            plain_gain = _dots(precondition(gradient), gradient)[active, 0]
-            settled[active] = (np.abs(gain) < GAIN * scale) & (plain_gain < 100 * GAIN * scale)
-            active = active[~settled[active] & (gain > 0)]
-            if not len(active):
+            is_settled = (np.abs(gain) < GAIN * scale) & (_dots(plain, gradient)[:, 0] < 100 * GAIN * scale)
+            settled[active] = is_settled
+            last_step[active[is_settled]] = step[is_settled]
+            goes_on = ~is_settled & (gain > 0)
+            if not goes_on.any():
                 break
+            if not goes_on.all():
+                active, gradient, plain, step = (each[goes_on] for each in (active, gradient, plain, step))
+                history = [tuple(each[goes_on] for each in entry) for entry in history]
         deviances = np.full(len(uses), np.nan)
         done = np.flatnonzero(settled)
         # Under separation the curvature vanishes, and a step that promises nothing can be long enough to do harm.

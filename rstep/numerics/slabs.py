@@ -32,7 +32,7 @@ class SlabMatrix:
         width = self.width + (last is not None)
         ranges = row_ranges(self.height, width)
         buffer = np.empty(width * ranges[0].stop if ranges else 0)
-        with one_blas_thread:
+        with one_blas_thread.for_cells(self.height * width):
             for rows in ranges:
                 slab = buffer[: width * (rows.stop - rows.start)].reshape(width, rows.stop - rows.start)
                 self.fill(slab, rows)

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, groupby
 
 import numpy as np
+import pandas as pd
 
 from rstep.base.factors import Factor
 from rstep.errors import DataError
@@ -96,5 +97,7 @@ def _group(design: Design) -> Group:
         if not isinstance(value, Factor):
             return Group(cells_of(design), np.arange(design.height))
         codes = codes * len(value.levels) + value.codes
-    _, firsts, codes = np.unique(codes, return_index=True, return_inverse=True)
-    return Group(cells_of(design, firsts), codes)
+    codes, combinations = pd.factorize(codes)
+    examples = np.empty(len(combinations), dtype=np.intp)
+    examples[codes] = np.arange(len(codes))
+    return Group(cells_of(design, examples), codes)
