@@ -11,8 +11,6 @@ from rstep.arguments import abbreviable, choose, number, probability, whole_numb
 from rstep.base.alignment import in_order_of, unlabelled
 from rstep.base.coercion import to_factor
 from rstep.base.convert import as_value, to_python
-from rstep.base.distributions.classical import qnorm
-from rstep.base.distributions.continuous import qbeta
 from rstep.base.functions.common import number_grid
 from rstep.base.types import MatrixLike, VectorLike
 from rstep.base.values import SHAPE, Vector, check_size, doubles, new_array, only, shaped
@@ -31,10 +29,14 @@ from rstep.inference.htest import (
     sided,
 )
 from rstep.language.caller import argument_texts
+from rstep.numerics.exact_tails import ConditionalOdds, binomial_p_value, hypergeometric_p_value
 from rstep.numerics.fisher import exact_p_value
 
 # Below this expected count, the chi-squared law is a poor guide.
 FEWEST_EXPECTED = 5
+# The exact tests take time and memory in proportion to the root of the counts.
+MOST_IN_CELL = 10**10
+MOST_TRIALS = 10**12
 
 
 def _checked(counts: np.ndarray, whole: bool = False) -> np.ndarray:
@@ -203,32 +205,37 @@ def fisher_test(
     >>> round(fisher_test([[3, 1], [1, 3]]).p_value, 4)
     0.4857
     """
-    from scipy.stats import fisher_exact
-    from scipy.stats.contingency import odds_ratio
-
     side = choose("alternative", alternative, list(SIDES))
     level = probability("conf_level", conf_level)
     table, named = _table("fisher_test", x, y)
-    counts = _checked(shaped(table), whole=True).astype(np.int64)
+    counts = _checked(shaped(table), whole=True)
     method = "Fisher's Exact Test for Count Data"
     if counts.ndim != 2 or min(counts.shape) < 2:
         raise DataError("fisher_test() needs a table of two rows and two columns or more")
+    if counts.max() > MOST_IN_CELL:
+        raise DataError(f"fisher_test() takes counts of at most {MOST_IN_CELL:,}; use chisq_test()")
     if counts.shape != (2, 2):
         if side != "two.sided":
             raise ArgumentError("a one-sided alternative needs a 2 × 2 table")
-        if (p_value := exact_p_value(counts)) is None:
+        if (p_value := exact_p_value(counts.astype(np.int64))) is None:
             raise DataError("too many tables have these margins for an exact test; use chisq_test()")
         return HypothesisTest(method=method, statistic=None, p_value=p_value, alternative=side, data=named)
-    tails = side.replace(".", "-")
-    ratio = odds_ratio(counts)
+    odds = ConditionalOdds(*counts.ravel().tolist())
+    tail = (1 - level) / (2 if side == "two.sided" else 1)
+    bounds = None
+    if conf_int:
+        bounds = (
+            0.0 if side == "less" else odds.limit(tail, -1),
+            math.inf if side == "greater" else odds.limit(tail, 1),
+        )
     return HypothesisTest(
         method=method,
         statistic=None,
-        p_value=float(fisher_exact(counts, tails).pvalue),
+        p_value=hypergeometric_p_value(*counts.ravel().tolist(), side),
         alternative=side,
         null_value=NamedNumber.of("odds ratio", 1),
-        estimates={"odds ratio": float(ratio.statistic)},
-        bounds=tuple(ratio.confidence_interval(level, tails)) if conf_int else None,
+        estimates={"odds ratio": odds.estimate()},
+        bounds=bounds,
         conf_level=level,
         data=named,
     )
@@ -248,24 +255,26 @@ def binom_test(
     >>> round(binom_test(7, 20).p_value, 4)
     0.2632
     """
-    from scipy.stats import binomtest
-
     side = choose("alternative", alternative, list(SIDES))
     level = probability("conf_level", conf_level)
     counts = _checked(sample_of("x", x), whole=True)
     if len(counts) != (2 if n is None else 1):
         raise ArgumentError("give the successes and n, or the successes and failures as x")
     hits = int(counts[0])
-    trials = whole_number("n", counts.sum() if n is None else n, max(hits, 1))
+    trials = whole_number("n", counts.sum() if n is None else n, max(hits, 1), MOST_TRIALS)
     tail = (1 - level) / (2 if side == "two.sided" else 1)
-    low = 0.0 if side == "less" or not hits else qbeta(tail, hits, trials - hits + 1)
-    high = 1.0 if side == "greater" or hits == trials else qbeta(1 - tail, hits + 1, trials - hits)
+    low = 0.0 if side == "less" or not hits else float(special.betaincinv(hits, trials - hits + 1, tail))
+    high = (
+        1.0
+        if side == "greater" or hits == trials
+        else float(special.betainccinv(hits + 1, trials - hits, tail))
+    )
     given = {"x": x} if n is None else {"x": x, "n": n}
     return HypothesisTest(
         method="Exact binomial test",
         statistic=NamedNumber.of("number of successes", hits),
         parameter=NamedNumber.of("number of trials", trials),
-        p_value=float(binomtest(hits, trials, number("p", p, 0, 1), side.replace(".", "-")).pvalue),
+        p_value=binomial_p_value(hits, trials, number("p", p, 0, 1), side),
         alternative=side,
         null_value=NamedNumber.of("probability of success", p),
         estimates={"probability of success": hits / trials},
@@ -340,7 +349,7 @@ def prop_test(
     test = replace(test, alternative=side, estimates=dict(zip(names, shares.tolist(), strict=True)))
     if df > 1:
         return replace(test, null_value=pd.Series(null, names) if is_given else None)
-    z = qnorm((1 + level) / 2 if side == "two.sided" else level)
+    z = float(special.ndtri((1 + level) / 2 if side == "two.sided" else level))
     slack = allowance * np.sum(1 / trials)
     if count == 1:
         low, high = (_wilson_limit(shares[0] + sign * slack, trials[0], sign * z) for sign in (-1, 1))

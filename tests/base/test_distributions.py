@@ -1,9 +1,12 @@
 """R's own numbers are in the transcripts; these are the properties that they cannot show."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
 
+from rstep.base.distributions import discrete
 from rstep.base.distributions.classical import pchisq, pf, pnorm, pt, qchisq, qf, qnorm, qt
 from rstep.errors import ArgumentError, RStepWarning
 
@@ -45,3 +48,40 @@ def test_chi_squared_without_degrees_of_freedom_is_zero():
 
     assert qchisq([0, 0.5, 1], 0).tolist() == [0, 0, np.inf]
     assert qchisq([0, 0.5, 1], 0, lower_tail=False).tolist() == [np.inf, 0, 0]
+
+
+COUNTS = [
+    ("binom", (60, 0.4)),
+    ("binom", (1e9, 1e-8)),
+    ("pois", (20,)),
+    ("geom", (0.2,)),
+    ("nbinom", (0.05, 0.001)),
+    ("hyper", (60, 70, 55)),
+]
+
+
+@pytest.mark.parametrize("lower", [True, False])
+@pytest.mark.parametrize(("name", "parameters"), COUNTS)
+def test_a_quantile_is_the_first_count_that_reaches_its_probability(name, parameters, lower):
+    tail = partial(getattr(discrete, f"p{name}"), lower_tail=lower)
+    quantile = partial(getattr(discrete, f"q{name}"), lower_tail=lower)
+    p = np.append(np.random.default_rng(1).random(500), [1e-12, 1 - 1e-9])
+    counts = quantile(p, *parameters)
+    sign = 1 if lower else -1
+    assert (sign * (tail(counts, *parameters) - p) >= -1e-14).all()
+    assert (sign * (tail(counts - 1, *parameters) - p) < 0).all()
+    np.testing.assert_array_equal(quantile(tail(counts[:500], *parameters), *parameters), counts[:500])
+
+
+@pytest.mark.parametrize("kind", "dp")
+@pytest.mark.parametrize(("name", "parameters"), COUNTS)
+def test_repeated_counts_equal_single_ones(kind, name, parameters):
+    function = getattr(discrete, kind + name)
+    counts = [*range(-2, 62), np.nan]
+    singly = [function(count, *parameters) for count in counts]
+    np.testing.assert_allclose(function(counts * 3, *parameters), singly * 3, rtol=1e-14)
+
+
+def test_far_tails_of_f_with_endless_df_are_those_of_chi_squared():
+    assert pf(1e3, 3, np.inf, lower_tail=False, log_p=True) == pytest.approx(-1496.222, abs=1e-3)
+    assert pf(0, 3, np.inf, log_p=True) == -np.inf

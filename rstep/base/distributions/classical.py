@@ -27,7 +27,7 @@ def _stirling_error(a: Array) -> Array:
 
 def log_small_beta(a: Array, b: Array, x: Array) -> Array:
     """The log of the incomplete beta ratio where it underflows (DLMF 8.17.22)."""
-    fraction = np.ones(1)
+    fraction = np.ones(())
     for m in range(FRACTION_TERMS, -1, -1):
         even = (m + 1) * (b - m - 1) * x / ((a + 2 * m + 1) * (a + 2 * m + 2))
         fraction = 1 - (a + m) * (a + b + m) * x / ((a + 2 * m) * (a + 2 * m + 1)) / (1 + even / fraction)
@@ -99,7 +99,7 @@ def _f_tail(lower: bool, x: Array, df1: Array, df2: Array) -> Array:
 
     x = np.maximum(x, 0)
     values = (special.fdtr if lower else special.fdtrc)(df1, df2, x)
-    values = patched(values, (x == np.inf) & (df1 > 0) & (df2 > 0), lambda: np.array(float(lower)))
+    values = patched(values, (x == np.inf) & (df1 > 0) & (df2 > 0), lambda: float(lower))
     return patched(values, np.isinf(df1 + df2), limit, x, df1, df2)
 
 
@@ -119,19 +119,24 @@ def _f_quantile(lower: bool, p: Array, df1: Array, df2: Array) -> Array:
 
 
 def _f_log_small(lower: bool, x: Array, df1: Array, df2: Array) -> Array:
+    def limit(x: Array, df1: Array, df2: Array) -> Array:
+        return np.where(
+            df2 > df1, _chisq_log_small(lower, x * df1, df1), _chisq_log_small(not lower, df2 / x, df2)
+        )
+
     x = np.maximum(x, 0)
     if lower:
-        return log_small_beta(df1 / 2, df2 / 2, df1 * x / (df2 + df1 * x))
-    return log_small_beta(df2 / 2, df1 / 2, df2 / (df2 + df1 * x))
+        values = log_small_beta(df1 / 2, df2 / 2, df1 * x / (df2 + df1 * x))
+    else:
+        values = log_small_beta(df2 / 2, df1 / 2, df2 / (df2 + df1 * x))
+    return patched(values, np.isinf(df1 + df2), limit, x, df1, df2)
 
 
 T = Law(
     _t_log_density,
     lambda lower, x, df: special.stdtr(df, x if lower else -x),
     _t_quantile,
-    lambda lower, x, df: np.where(
-        np.isinf(df), special.log_ndtr(-abs(x)), _f_log_small(False, x * x, np.ones(1), df) - math.log(2)
-    ),
+    lambda lower, x, df: _f_log_small(False, x * x, np.ones(()), df) - math.log(2),
     noncentral="nct",
 )
 CHISQ = Law(
@@ -145,7 +150,7 @@ F = Law(_f_log_density, _f_tail, _f_quantile, _f_log_small, noncentral="ncf")
 
 
 def _positive(sd: Array) -> Array:
-    return np.where(sd < 0, np.nan, sd)
+    return np.where(sd < 0, np.nan, sd) if sd.ndim or sd < 0 else sd
 
 
 @abbreviable
@@ -177,7 +182,7 @@ def pnorm(
     """
 
     def tail(q: Array, mean: Array, sd: Array) -> Array:
-        z = patched((q - mean) / _positive(sd), (sd == 0) & (q == mean), lambda: np.array(np.inf))
+        z = patched((q - mean) / _positive(sd), (sd == 0) & (q == mean), lambda: np.inf)
         return (special.log_ndtr if log_p else special.ndtr)(z if lower_tail else -z)
 
     return elementwise(tail, q=q, mean=mean, sd=sd)

@@ -8,7 +8,7 @@ from scipy import special
 
 from rstep.arguments import abbreviable
 from rstep.base.distributions.classical import CHISQ, LOG_ROOT_TWO_PI, log_small_beta
-from rstep.base.distributions.law import Array, Law, Shaped, elementwise
+from rstep.base.distributions.law import Array, Law, Shaped, elementwise, patched
 from rstep.base.types import MatrixLike
 from rstep.errors import ArgumentError
 
@@ -53,6 +53,14 @@ def _beta_log_density(x: Array, a: Array, b: Array) -> Array:
     return np.where((x < 0) | (x > 1), -np.inf, inside)
 
 
+def _beta_tail(lower: bool, x: Array, a: Array, b: Array) -> Array:
+    x = np.minimum(np.maximum(x, 0), 1)
+    if lower:
+        return special.betainc(a, b, x)
+    # betaincc takes seven times as long, so it is kept for where 1 - x loses digits of x.
+    return patched(special.betainc(b, a, 1 - x), x < 1 / 32, special.betaincc, a, b, x)
+
+
 def _beta_log_small(lower: bool, x: Array, a: Array, b: Array) -> Array:
     x = np.clip(x, 0, 1)
     return log_small_beta(a, b, x) if lower else log_small_beta(b, a, 1 - x)
@@ -81,7 +89,7 @@ LOGNORMAL = Law(
     _NORMAL.is_valid,
 )
 LOGISTIC = _symmetric(
-    lambda z: special.log_expit(z) + special.log_expit(-z), special.expit, special.logit, special.log_expit
+    lambda z: -abs(z) - 2 * np.log1p(np.exp(-abs(z))), special.expit, special.logit, special.log_expit
 )
 CAUCHY = _symmetric(
     lambda z: -np.log(math.pi * (1 + z * z)), lambda z: np.arctan2(1, -z) / math.pi, _cauchy_quantile
@@ -99,6 +107,13 @@ WEIBULL = Law(
     lambda lower, *arrays: np.log(_hazard(*arrays)) if lower else -_hazard(*arrays),
     _both_positive,
 )
+EXPONENTIAL = Law(
+    lambda x, rate: np.where(x < 0, -np.inf, np.log(rate) - rate * x),
+    lambda lower, x, rate: -np.expm1(-rate * np.maximum(x, 0)) if lower else np.exp(-rate * np.maximum(x, 0)),
+    lambda lower, p, rate: (0.0 - (np.log1p(-p) if lower else np.log(p))) / rate,
+    lambda lower, x, rate: np.log(rate * np.maximum(x, 0)) if lower else -rate * x,
+    lambda rate: rate >= 0,
+)
 GAMMA = Law(
     lambda x, shape, scale: CHISQ.log_density(2 * x / scale, 2 * shape) + np.log(2 / scale),
     _as_chisq(CHISQ.tail),
@@ -108,14 +123,14 @@ GAMMA = Law(
 )
 BETA = Law(
     _beta_log_density,
-    lambda lower, x, a, b: (special.betainc if lower else special.betaincc)(a, b, np.clip(x, 0, 1)),
+    _beta_tail,
     lambda lower, p, a, b: (special.betaincinv if lower else special.betainccinv)(a, b, p),
     _beta_log_small,
     _both_positive,
 )
 
 
-def scale_from(rate: MatrixLike | None, scale: MatrixLike | None = None) -> MatrixLike:
+def scale_from(rate: MatrixLike | None, scale: MatrixLike | None) -> MatrixLike:
     """The scale of a gamma distribution, which may be given by its inverse."""
     if rate is None:
         return 1 if scale is None else scale
@@ -169,7 +184,7 @@ def dexp(x: MatrixLike, rate: MatrixLike = 1, log: bool = False) -> Shaped:
     >>> round(dexp(1, 2), 4)
     0.2707
     """
-    return WEIBULL.d(x, log, shape=1, scale=scale_from(rate))
+    return EXPONENTIAL.d(x, log, rate=rate)
 
 
 @abbreviable
@@ -180,7 +195,7 @@ def pexp(q: MatrixLike, rate: MatrixLike = 1, lower_tail: bool = True, log_p: bo
     >>> round(pexp(1, 2), 4)
     0.8647
     """
-    return WEIBULL.p(q, lower_tail, log_p, shape=1, scale=scale_from(rate))
+    return EXPONENTIAL.p(q, lower_tail, log_p, rate=rate)
 
 
 @abbreviable
@@ -191,7 +206,7 @@ def qexp(p: MatrixLike, rate: MatrixLike = 1, lower_tail: bool = True, log_p: bo
     >>> round(qexp(0.9, 2), 4)
     1.1513
     """
-    return WEIBULL.q(p, lower_tail, log_p, shape=1, scale=scale_from(rate))
+    return EXPONENTIAL.q(p, lower_tail, log_p, rate=rate)
 
 
 @abbreviable

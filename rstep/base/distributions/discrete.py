@@ -8,65 +8,10 @@ from scipy import special
 
 from rstep.arguments import abbreviable
 from rstep.base.distributions.continuous import BETA, GAMMA
-from rstep.base.distributions.law import Array, Law, Shaped, elementwise, numbers_in
+from rstep.base.distributions.counting import FUZZ, SLACK, Counts
+from rstep.base.distributions.law import Array, Shaped, elementwise, numbers_in
 from rstep.base.types import MatrixLike
-from rstep.errors import ArgumentError, warn
-
-# A number this near a whole one counts as whole.
-SLACK = 1e-7
-# So that the quantile of a probability that was computed with rounding is the count that it came from.
-FUZZ = 1e-14
-LARGEST_COUNT = 2.0**53
-
-
-def _of_counts(
-    log_mass: Callable[..., Array],
-    tail: Callable[..., Array],
-    ends: Callable[..., tuple[Array | float, Array | float]],
-    is_valid: Callable[..., Array],
-    log_small_tail: Callable[..., Array] | None = None,
-) -> Law:
-    """A law from functions that need only hold for whole numbers within the `ends`."""
-
-    def log_density(x: Array, *parameters: Array) -> Array:
-        low, high = ends(*parameters)
-        count = np.round(x)
-        is_fraction = abs(x - count) > SLACK * np.maximum(1, abs(x))
-        if is_fraction.any():
-            warn(f"x = {x[is_fraction][0]:g} is not a whole number, so its probability is 0")
-        outside = is_fraction | (count < low) | (count > high) | np.isinf(x)
-        return np.where(outside, -np.inf, log_mass(count, *parameters))
-
-    def within(function: Callable[..., Array], nothing: float, everything: float) -> Callable[..., Array]:
-        def anywhere(lower: bool, x: Array, *parameters: Array) -> Array:
-            low, high = ends(*parameters)
-            count = np.floor(x + SLACK)
-            beyond = np.where((count >= high) == lower, everything, nothing)
-            return np.where((count < low) | (count >= high), beyond, function(lower, count, *parameters))
-
-        return anywhere
-
-    any_tail = within(tail, 0, 1)
-
-    def quantile(lower: bool, p: Array, *parameters: Array) -> Array:
-        def is_reached(count: Array) -> Array:
-            chance = any_tail(lower, count, *parameters)
-            return ~(chance < p * (1 - FUZZ) if lower else chance > p * (1 + FUZZ))
-
-        low, high = ends(*parameters)
-        short = np.zeros(np.broadcast(p, *parameters).shape) + low - 1
-        enough = short + 1
-        while not (done := is_reached(enough) | (enough > LARGEST_COUNT)).all():
-            enough = np.where(done, enough, 2 * enough + 1)
-        for _ in range(math.frexp(np.nanmax(enough - short, initial=1))[1]):
-            middle = np.ceil((short + enough) / 2)
-            reached = is_reached(middle)
-            short = np.where(reached, short, middle)
-            enough = np.where(reached, middle, enough)
-        return np.where(p == lower, high, enough)
-
-    small = None if log_small_tail is None else within(log_small_tail, -np.inf, 0)
-    return Law(log_density, any_tail, quantile, small, is_valid)
+from rstep.errors import ArgumentError
 
 
 def _log_choose(n: Array, k: Array) -> Array:
@@ -74,13 +19,31 @@ def _log_choose(n: Array, k: Array) -> Array:
 
 
 def _is_count(x: Array) -> Array:
-    return (x >= 0) & (abs(x - np.round(x)) <= SLACK)
+    return (x >= 0) & (abs(x - np.rint(x)) <= SLACK)
 
 
 def _hypergeometric_tail(lower: bool, x: Array, m: Array, n: Array, k: Array) -> Array:
     from scipy.stats import hypergeom
 
     return (hypergeom.cdf if lower else hypergeom.sf)(x, m + n, m, k)
+
+
+def _hypergeometric_cumulants(m: Array, n: Array, k: Array) -> tuple[Array, Array, Array]:
+    total = m + n
+    mean = k * m / total
+    return mean, mean * n / total * (total - k) / (total - 1), (n - m) / total * (total - 2 * k) / (total - 2)
+
+
+def _log_failures(x: Array, prob: Array) -> Array:
+    """The log of the chance that more than x failures come before the first success."""
+    return (x + 1) * np.log1p(-prob)
+
+
+def _geometric_quantile(lower: bool, p: Array, prob: Array) -> Array:
+    logs = np.log1p(p * (FUZZ - 1)) if lower else np.log(p) + FUZZ
+    # The factor allows for the rounding of a large log.
+    trials = np.ceil(logs * ((1 - 1e-15) / np.log1p(-prob)))
+    return np.where(p == lower, np.where(prob == 1, 0, np.inf), np.maximum(trials - 1, 0))
 
 
 def _binomial_by(function: Callable[..., Array] | None) -> Callable[..., Array]:
@@ -98,33 +61,40 @@ def _waiting_by(function: Callable[..., Array] | None) -> Callable[..., Array]:
     return lambda lower, x, size, prob: function(lower, prob, size, x + 1)
 
 
-BINOMIAL = _of_counts(
+BINOMIAL = Counts(
     lambda x, size, prob: _log_choose(size, x) + special.xlogy(x, prob) + special.xlog1py(size - x, -prob),
     _binomial_by(BETA.tail),
     lambda size, prob: (0, np.where(prob == 0, 0, size)),
     lambda size, prob: _is_count(size) & (prob >= 0) & (prob <= 1),
     _binomial_by(BETA.log_small_tail),
-)
-POISSON = _of_counts(
+).searched_law(lambda size, prob: (size * prob, size * prob * (1 - prob), 1 - 2 * prob))
+POISSON = Counts(
     lambda x, mean: GAMMA.log_density(mean, x + 1, 1.0),
     _poisson_by(GAMMA.tail),
     lambda mean: (0, np.where(mean == 0, 0, np.inf)),
     lambda mean: mean >= 0,
     _poisson_by(GAMMA.log_small_tail),
-)
-NEGATIVE_BINOMIAL = _of_counts(
+).searched_law(lambda mean: (mean, mean, np.sign(mean)))
+NEGATIVE_BINOMIAL = Counts(
     lambda x, size, prob: _log_choose(x + size - 1, x) + size * np.log(prob) + special.xlog1py(x, -prob),
     _waiting_by(BETA.tail),
     lambda size, prob: (0, np.where(prob == 1, 0, np.inf)),
     lambda size, prob: (size > 0) & (prob > 0) & (prob <= 1),
     _waiting_by(BETA.log_small_tail),
-)
-HYPERGEOMETRIC = _of_counts(
+).searched_law(lambda size, prob: (size * (1 - prob) / prob, size * (1 - prob) / prob**2, (2 - prob) / prob))
+GEOMETRIC = Counts(
+    lambda x, prob: np.log(prob) + special.xlog1py(x, -prob),
+    lambda lower, x, prob: -np.expm1(_log_failures(x, prob)) if lower else np.exp(_log_failures(x, prob)),
+    lambda prob: (0, np.where(prob == 1, 0, np.inf)),
+    lambda prob: (prob > 0) & (prob <= 1),
+    lambda lower, x, prob: np.log((x + 1) * prob) if lower else _log_failures(x, prob),
+).law(_geometric_quantile)
+HYPERGEOMETRIC = Counts(
     lambda x, m, n, k: _log_choose(m, x) + _log_choose(n, k - x) - _log_choose(m + n, k),
     _hypergeometric_tail,
     lambda m, n, k: (np.maximum(k - n, 0), np.minimum(k, m)),
     lambda m, n, k: _is_count(m) & _is_count(n) & _is_count(k) & (k <= m + n),
-)
+).searched_law(_hypergeometric_cumulants)
 
 
 def prob_from(size: MatrixLike, prob: MatrixLike | None, mu: MatrixLike | None) -> MatrixLike:
@@ -240,7 +210,7 @@ def dgeom(x: MatrixLike, prob: MatrixLike, log: bool = False) -> Shaped:
     >>> round(dgeom(2, 0.3), 4)
     0.147
     """
-    return NEGATIVE_BINOMIAL.d(x, log, size=1, prob=prob)
+    return GEOMETRIC.d(x, log, prob=prob)
 
 
 @abbreviable
@@ -251,7 +221,7 @@ def pgeom(q: MatrixLike, prob: MatrixLike, lower_tail: bool = True, log_p: bool 
     >>> round(pgeom(2, 0.3), 4)
     0.657
     """
-    return NEGATIVE_BINOMIAL.p(q, lower_tail, log_p, size=1, prob=prob)
+    return GEOMETRIC.p(q, lower_tail, log_p, prob=prob)
 
 
 @abbreviable
@@ -262,7 +232,7 @@ def qgeom(p: MatrixLike, prob: MatrixLike, lower_tail: bool = True, log_p: bool 
     >>> round(qgeom(0.9, 0.3), 4)
     6.0
     """
-    return NEGATIVE_BINOMIAL.q(p, lower_tail, log_p, size=1, prob=prob)
+    return GEOMETRIC.q(p, lower_tail, log_p, prob=prob)
 
 
 @abbreviable

@@ -1,7 +1,7 @@
 """What the d, p and q functions share: recycling, labels, the two tails and the log scale."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -19,11 +19,14 @@ Array: TypeAlias = np.ndarray
 # A float for numbers, and otherwise the kind of thing that was given, with its labels.
 Shaped: TypeAlias = Any
 TINY = 1e-290
-BLOCK = 2**16
+BLOCK = 2**15
+NUMBER_TYPES = {int, float, np.float64}
 
 
 def numbers_in(name: str, given: MatrixLike) -> Vector:
     """An argument as a vector of numbers, with the attributes of one of R's values."""
+    if type(given) is int or type(given) is float:
+        return Vector(np.array([given], float))
     value = given if isinstance(given, Value) else unlabelled(name, given)
     if type(value) is Vector and value.typeof != "character" and "class" not in value.attrs:
         return value
@@ -36,42 +39,75 @@ def numbers_in(name: str, given: MatrixLike) -> Vector:
         ) from None
 
 
-def elementwise(function: Callable[..., Array], **arguments: MatrixLike) -> Shaped:
-    """`function` of the arguments as recycled arrays, in the shape of the first that is as long as the result."""
-    vectors = [numbers_in(name, given) for name, given in arguments.items()]
-    sizes = [len(each.cells) for each in vectors]
-    size = max(sizes) if all(sizes) else 0
-    flat = [v.cells if len(v.cells) in (1, size) else np.resize(v.cells, size) for v in vectors]
+def has_nan(cells: Array) -> bool:
+    return bool(np.count_nonzero(np.isnan(cells))) if cells.ndim else math.isnan(cells)
 
-    def block(start: int, stop: object = None) -> Array:
+
+def _in_blocks(function: Callable[..., Array], arrays: list[Array], size: int) -> Array:
+    values = np.empty(size)
+
+    def fill(start: int, stop: object) -> None:
+        block = slice(start, start + BLOCK)
         with np.errstate(all="ignore"):
-            return function(*(a if len(a) == 1 else a[start : start + BLOCK] for a in flat))
+            values[block] = function(*for_cells(block, *arrays))
 
-    values = np.concatenate(run_threads(block, range(0, size, BLOCK), "")) if size > BLOCK else block(0)
-    if np.isnan(values).any() or any(len(a) and math.isnan(a.min()) for a in flat):
+    if size > BLOCK:
+        run_threads(fill, range(0, size, BLOCK), "")
+    elif size:
+        with np.errstate(all="ignore"):
+            values[:] = function(*arrays)
+    return values
+
+
+def _shaped_like(values: Array, arguments: Collection[MatrixLike], vectors: list[Vector]) -> Shaped:
+    if all(map(NUMBER_TYPES.__contains__, map(type, arguments))):
+        return values.item()
+    attrs = [each.attrs for each in vectors if each.attrs and len(each.cells) == len(values)]
+    if any(isinstance(given, Value) for given in arguments):
+        return Vector(values, "double", attrs[0] if attrs else NO_ATTRIBUTES)
+    for given, vector in zip(arguments, vectors, strict=True):
+        if isinstance(given, pd.Series | pd.DataFrame) and len(vector.cells) == len(values):
+            if isinstance(given, pd.Series):
+                return pd.Series(values, given.index)
+            return pd.DataFrame(values.reshape(given.shape, order="F"), given.index, given.columns)
+    if len(values) == 1 and not any(np.asarray(given).ndim for given in arguments):
+        return values.item()
+    return values.reshape(next((each["dim"] for each in attrs if "dim" in each), len(values)), order="F")
+
+
+def elementwise(function: Callable[..., Array], **arguments: MatrixLike) -> Shaped:
+    """`function` of the recycled arguments, in the shape of the first that is as long as the result.
+
+    An argument of one cell arrives as a NumPy scalar, on which arithmetic is far quicker than on an array.
+    """
+    vectors = list(map(numbers_in, arguments, arguments.values()))
+    cells = [each.cells for each in vectors]
+    size = max(map(len, cells)) if all(map(len, cells)) else 0
+    flat = [a[0] if len(a) == 1 else a if len(a) == size else np.resize(a, size) for a in cells]
+    values = _in_blocks(function, flat, size)
+    if has_nan(values[0] if size == 1 else values) or any(map(has_nan, flat)):
         missing = sum(np.isnan(a) for a in flat) > 0
         undefined = np.isnan(values) & ~missing
         if undefined.any():
             warn(f"NaNs produced: one of {', '.join(arguments)} is out of its range")
-        values = np.where(undefined, NAN, np.where(missing, sum(flat), values))
-    whole = [pair for pair in zip(arguments.values(), vectors, strict=True) if len(pair[1].cells) == size]
-    if any(isinstance(given, Value) for given in arguments.values()):
-        return Vector(values, "double", next((v.attrs for _, v in whole if v.attrs), NO_ATTRIBUTES))
-    for given, _ in whole:
-        if isinstance(given, pd.Series):
-            return pd.Series(values, given.index)
-        if isinstance(given, pd.DataFrame):
-            return pd.DataFrame(values.reshape(given.shape, order="F"), given.index, given.columns)
-    if size == 1 and not any(np.shape(np.asarray(given)) for given in arguments.values()):
-        return float(values[0])
-    return values.reshape(next((v.attrs["dim"] for _, v in whole if "dim" in v.attrs), size), order="F")
+        with np.errstate(all="ignore"):
+            values = np.where(undefined, NAN, np.where(missing, sum(flat), values))
+    return _shaped_like(values, arguments.values(), vectors)
 
 
-def patched(values: Array, where: Array, function: Callable[..., Array], *arguments: Array) -> Array:
+def for_cells(chosen: Array | slice, *arrays: Array) -> tuple[Array, ...]:
+    """The chosen cells of each array. A scalar stands for them all."""
+    return tuple(each[chosen] if each.ndim else each for each in arrays)
+
+
+def patched(values: Array, where: Array, function: Callable[..., Array | float], *arguments: Array) -> Array:
     """`values`, with `function` of the arguments in the few places where another formula is needed."""
-    if where.any():
+    if np.count_nonzero(where) if where.ndim else where:
+        values = np.asarray(values)
         where = np.broadcast_to(where, values.shape)
-        values[where] = function(*(np.broadcast_to(a, values.shape)[where] for a in arguments))
+        values[where] = function(
+            *(np.broadcast_to(a, values.shape)[where] if np.ndim(a) else a for a in arguments)
+        )
     return values
 
 
@@ -112,7 +148,7 @@ class Law:
 
     def _checked(self, values: Array, parameters: tuple[Array, ...]) -> Array:
         valid = self.is_valid(*parameters)
-        return values if valid is True else np.where(valid, values, np.nan)
+        return values if valid is True or valid is np.True_ else np.where(valid, values, np.nan)
 
     def d(self, x: MatrixLike, log: bool, **parameters: MatrixLike | None) -> Shaped:
         law = self._given(parameters)
@@ -146,6 +182,6 @@ class Law:
         def quantile(p: Array, *rest: Array) -> Array:
             values = (law._from_log if log_p else law.quantile)(lower, p, *rest)
             inside = p <= 0 if log_p else (p >= 0) & (p <= 1)
-            return law._checked(np.where(inside, values, np.nan), rest)
+            return law._checked(patched(values, ~inside, lambda: np.nan), rest)
 
         return elementwise(quantile, p=p, **parameters)

@@ -55,7 +55,7 @@ class StudentizedRange:
 
 
 def _by_law(of_probabilities: bool, lower: bool, *arrays: Array) -> Array:
-    x, counts, dfs = np.broadcast_arrays(*arrays)
+    x, counts, dfs = np.broadcast_arrays(*map(np.atleast_1d, arrays))
     values = np.full(len(x), np.nan)
     for count, df in set(zip(counts.tolist(), dfs.tolist(), strict=True)):
         if not (2 <= count < math.inf and df >= 1):
