@@ -4,66 +4,69 @@ from importlib import import_module as _import_module
 from types import ModuleType as _ModuleType
 from typing import TYPE_CHECKING
 
-from rstep.base.describe import summary
-from rstep.base.frames import as_factor, factor, levels, na_exclude, na_fail, na_omit, relevel
-from rstep.base.show import show
-from rstep.display.options import options
-from rstep.errors import ArgumentError, DataError, FormulaError, ModelError, RStepError, RStepWarning
-from rstep.formula.source import attach, detach
-from rstep.generics import (
-    coef,
-    coefficients,
-    fitted,
-    fitted_values,
-    predict,
-    resid,
-    residuals,
-    vcov,
-)
-from rstep.interop.statsmodels_export import to_statsmodels
-from rstep.interop.statsmodels_import import from_statsmodels
-from rstep.io.datasets import dataset
-from rstep.io.readers import read_csv, read_csv2, read_delim, read_delim2, read_table
-from rstep.models.accessors import (
-    deviance,
-    df_residual,
-    nobs,
-    sigma,
-    update,
-    weights,
-)
-from rstep.models.families import (
-    Gamma,
-    binomial,
-    gaussian,
-    inverse_gaussian,
-    negative_binomial,
-    poisson,
-    quasi,
-    quasibinomial,
-    quasipoisson,
-)
-from rstep.models.formulas import (
-    all_vars,
-    as_formula,
-    delete_response,
-    formula,
-    labels,
-    model_frame,
-    model_matrix,
-    reformulate,
-    terms,
-)
-from rstep.models.generalized import glm, glm_control
-from rstep.models.generalized_summary import summary_glm
-from rstep.models.likelihood import AIC, BIC, extractAIC, logLik
-from rstep.models.linear import lm
-from rstep.models.linear_summary import summary_lm
-from rstep.models.penalized.mvr_errors import MSEP, R2, RMSEP, explvar, loadings, scores
-from rstep.models.penalized.reading import coef_glmnet, predict_glmnet
-from rstep.models.prediction import predict_glm, predict_lm
-from rstep.models.robust.summary import summary_lmrob
-from rstep.selection.subsets.regsubsets import regsubsets
+from rstep.loading import collector_paused as _collector_paused
+
+with _collector_paused():
+    from rstep.base.describe import summary
+    from rstep.base.frames import as_factor, factor, levels, na_exclude, na_fail, na_omit, relevel
+    from rstep.base.show import show
+    from rstep.display.options import options
+    from rstep.errors import ArgumentError, DataError, FormulaError, ModelError, RStepError, RStepWarning
+    from rstep.formula.source import attach, detach
+    from rstep.generics import (
+        coef,
+        coefficients,
+        fitted,
+        fitted_values,
+        predict,
+        resid,
+        residuals,
+        vcov,
+    )
+    from rstep.interop.statsmodels_export import to_statsmodels
+    from rstep.interop.statsmodels_import import from_statsmodels
+    from rstep.io.datasets import dataset
+    from rstep.io.readers import read_csv, read_csv2, read_delim, read_delim2, read_table
+    from rstep.models.accessors import (
+        deviance,
+        df_residual,
+        nobs,
+        sigma,
+        update,
+        weights,
+    )
+    from rstep.models.families import (
+        Gamma,
+        binomial,
+        gaussian,
+        inverse_gaussian,
+        negative_binomial,
+        poisson,
+        quasi,
+        quasibinomial,
+        quasipoisson,
+    )
+    from rstep.models.formulas import (
+        all_vars,
+        as_formula,
+        delete_response,
+        formula,
+        labels,
+        model_frame,
+        model_matrix,
+        reformulate,
+        terms,
+    )
+    from rstep.models.generalized import glm, glm_control
+    from rstep.models.generalized_summary import summary_glm
+    from rstep.models.likelihood import AIC, BIC, extractAIC, logLik
+    from rstep.models.linear import lm
+    from rstep.models.linear_summary import summary_lm
+    from rstep.models.penalized.mvr_errors import MSEP, R2, RMSEP, explvar, loadings, scores
+    from rstep.models.penalized.reading import coef_glmnet, predict_glmnet
+    from rstep.models.prediction import predict_glm, predict_lm
+    from rstep.models.robust.summary import summary_lmrob
+    from rstep.selection.subsets.regsubsets import regsubsets
 
 # The other names load on first use. A module that gives `predict`, `summary` and the like a method for
 # another module's class must stay above, or an unpickled fit would lack that method.
@@ -79,7 +82,8 @@ def _public(names: dict[str, object]) -> dict[str, object]:
 
 def _load_deferred() -> None:
     if "__all__" not in globals():
-        globals().update(_public(vars(_import_module("rstep.deferred"))))
+        with _collector_paused():
+            globals().update(_public(vars(_import_module("rstep.deferred"))))
         # The star import must not replace a data frame called df. The F density is there by name.
         unlisted = {"df", "TYPE_CHECKING", "load_ipython_extension"}
         globals()["__all__"] = [name for name in _public(globals()) if name not in unlisted]

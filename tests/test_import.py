@@ -31,3 +31,8 @@ print(rstep.hist.__name__, "boxcox" in dir(rstep), hasattr(rstep, "nonsense"), r
 def test_a_deferred_method_comes_with_its_class():
     """Otherwise `rstep.predict` would miss the method of a fit that has been unpickled."""
     assert printed_by(METHODS_ADDED_LATER) == "True []\n"
+
+
+def test_the_garbage_collector_is_left_as_it_was():
+    code = "import gc; gc.{}(); from rstep import *; print(gc.isenabled())"
+    assert [printed_by(code.format(each)) for each in ("enable", "disable")] == ["True\n", "False\n"]

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
-from scipy import linalg, sparse
+from scipy import linalg
 from scipy.linalg import lapack
 
 from rstep.numerics.least_squares import back_substitute, column_norms
@@ -43,6 +43,8 @@ class Basis:
 
     def group(self, group: Group) -> np.ndarray:
         """The group's coordinates, over a square factor of what is left of it."""
+        from scipy import sparse
+
         count = len(self.roots)
         spread = sparse.csr_array(
             (self.roots, group.codes, np.arange(count + 1)), shape=(count, len(group.patterns))

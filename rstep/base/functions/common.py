@@ -22,6 +22,7 @@ from rstep.base.values import (
     has_nan,
     least,
     logicals,
+    nan_cells,
     only,
     raw_names,
     shaped,
@@ -43,8 +44,9 @@ EXTENDED_UP_TO = 10_000
 def total(cells: np.ndarray, axis: int | None = None) -> np.ndarray:
     sums = np.add.reduce(cells, axis, np.longdouble if cells.size <= EXTENDED_UP_TO else float)
     if has_nan(sums) if sums.ndim else sums != sums:
-        # Infinities of both signs give R's NaN.
-        return np.where((sums != sums) & ~np.isnan(cells).any(axis), NAN, sums)
+        # Any NA makes the sum NA. Otherwise it is R's NaN, as for infinities of both signs.
+        has_na = (np.isnan(cells) & ~nan_cells(cells)).any(axis)
+        return np.where(has_na, np.nan, np.where(sums != sums, NAN, sums))
     return sums
 
 
