@@ -1,5 +1,6 @@
 """The sequential loops behind the random stream. Each runs as it is, or compiled by numba when it is long.
 
+They allocate nothing and only index their arrays, which plain Python is given as memoryviews.
 Loops that start with `(uniform, out, done)` fill `out` from position `done` until it is full or the uniform
 numbers run out. They return the new `done` and how many uniform numbers the finished draws used.
 """
@@ -52,45 +53,40 @@ def take_from_urn(places: np.ndarray, urn: np.ndarray) -> None:
         urn[place] = urn[len(urn) - 1 - i]
 
 
-def heap_order(values: np.ndarray) -> np.ndarray:
-    """The positions from the greatest value to the least, by the textbook's heapsort on a min-heap.
+def sink(keys: np.ndarray, heap: np.ndarray, node: int, size: int) -> None:
+    key = keys[node]
+    item = heap[node]
+    while 2 * node + 1 < size:
+        lesser = 2 * node + 1
+        if lesser + 1 < size:
+            lesser += keys[lesser + 1] < keys[lesser]
+        if keys[lesser] >= key:
+            break
+        keys[node] = keys[lesser]
+        heap[node] = heap[lesser]
+        node = lesser
+    keys[node] = key
+    heap[node] = item
+
+
+def heap_sort(keys: np.ndarray, heap: np.ndarray) -> None:
+    """Sorts the keys from the greatest to the least, and `heap` with them, by the textbook's heapsort.
 
     The sort is not stable, and a weighted sample equals R's only if tied weights fall in this order.
     """
-    keys = values.copy()
-    heap = np.arange(len(values))
-
-    def swap(a: int, b: int) -> None:
-        keys[a], keys[b] = keys[b], keys[a]
-        heap[a], heap[b] = heap[b], heap[a]
-
-    def sink(node: int, size: int) -> None:
-        while 2 * node + 1 < size:
-            left = 2 * node + 1
-            lesser = left + (keys[min(left + 1, size - 1)] < keys[left])
-            if keys[lesser] >= keys[node]:
-                return
-            swap(node, lesser)
-            node = lesser
-
     for parent in range(len(heap) // 2 - 1, -1, -1):
-        sink(parent, len(heap))
+        sink(keys, heap, parent, len(heap))
     for size in range(len(heap) - 1, 0, -1):
-        swap(0, size)
-        sink(0, size)
-    return heap
+        keys[0], keys[size] = keys[size], keys[0]
+        heap[0], heap[size] = heap[size], heap[0]
+        sink(keys, heap, 0, size)
 
 
-def weighted_urn(prob: np.ndarray, uniform: np.ndarray) -> np.ndarray:
-    """Draws without replacement by inversion, on a tree of partial sums: log n steps each."""
-    leaves = 1
-    while leaves < len(prob):
-        leaves *= 2
-    mass = np.zeros(2 * leaves)
-    mass[leaves : leaves + len(prob)] = prob
+def weighted_urn(mass: np.ndarray, uniform: np.ndarray, out: np.ndarray) -> None:
+    """Draws without replacement by inversion, on a tree of partial sums whose leaves are the second half."""
+    leaves = len(mass) // 2
     for node in range(leaves - 1, 0, -1):
         mass[node] = mass[2 * node] + mass[2 * node + 1]
-    out = np.empty(len(uniform), dtype=np.int64)
     for i in range(len(uniform)):
         node = 1
         target = uniform[i] * mass[1]
@@ -104,25 +100,21 @@ def weighted_urn(prob: np.ndarray, uniform: np.ndarray) -> np.ndarray:
         while node > 1:
             node //= 2
             mass[node] = mass[2 * node] + mass[2 * node + 1]
-    return out
 
 
-def alias_table(prob: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Walker's table (Ripley 1987, algorithm 3.13B): item i is kept with chance cutoff[i], else alias[i]."""
-    cutoff = prob * len(prob)
-    alias = np.arange(len(prob))
-    light = np.nonzero(cutoff < 1)[0]
-    queue = np.concatenate((light, np.nonzero(cutoff >= 1)[0][::-1]))
-    heavy = len(light)
-    for position in range(len(prob) - 1):
-        if not position < heavy < len(prob):
+def alias_table(cutoff: np.ndarray, alias: np.ndarray, queue: np.ndarray, heavy: int) -> None:
+    """Walker's table (Ripley 1987, algorithm 3.13B): item i is kept with chance cutoff[i], else alias[i].
+
+    The cutoffs start as the weights over their mean. In the queue, those of at least 1 begin at `heavy`.
+    """
+    for position in range(len(queue) - 1):
+        if not position < heavy < len(queue):
             break
         item = queue[position]
         donor = queue[heavy]
         alias[item] = donor
         cutoff[donor] += cutoff[item] - 1
         heavy += cutoff[donor] < 1
-    return cutoff, alias
 
 
 def binomial(
@@ -130,27 +122,31 @@ def binomial(
 ) -> tuple[int, int]:
     """Kachitvichyanukul and Schmeiser (1988): inversion for means under 30, else BTPE."""
     used = 0
-    hat_size = 0.0
-    hat_prob = 0.0
+    last_size = 0.0
+    last_prob = 0.0
     while done < len(out) and used + 2 <= len(uniform):
         n = sizes[min(done, len(sizes) - 1)]
         prob = probs[min(done, len(probs) - 1)]
         p = min(prob, 1 - prob)
         q = 1 - p
+        is_new = n != last_size or p != last_prob
+        last_size = n
+        last_prob = p
         count = 0
         if 0 < n * p < 30:
+            if is_new:
+                odds = p / q
+                at_zero = q if n == 1 else q**n
             left = uniform[used]
-            mass = q if n == 1 else q**n
+            mass = at_zero
             used += 1
             while left >= mass and count < n:
                 left -= mass
                 count += 1
-                mass *= p / q * ((n + 1) / count - 1)
+                mass *= odds * ((n + 1) / count - 1)
         elif n * p > 0:
-            if n != hat_size or p != hat_prob:
+            if is_new:
                 # The hat: a triangle, two parallelograms beside it, and two exponential tails.
-                hat_size = n
-                hat_prob = p
                 peak = n * p + p
                 variance = n * p * q
                 mode = int(peak)
@@ -198,24 +194,23 @@ def binomial(
                         bound += (1 / (count + 1) + 1 / (n - count + 1)) / 6
                     if math.log(v) > bound + (count - mode) * math.log(p / q):
                         continue
-        out[done] = n - count if prob > 0.5 else count
+        out[done] = int(n) - count if prob > 0.5 else count
         done += 1
     return done, used
 
 
 def multinomial(
-    uniform: np.ndarray, out: np.ndarray, done: int, size: float, chances: np.ndarray
+    uniform: np.ndarray, out: np.ndarray, done: int, size: float, left: np.ndarray, chances: np.ndarray
 ) -> tuple[int, int]:
-    """Each count is binomial among the trials that are left, with one of `chances`. The last takes the rest."""
+    """Each count is binomial among the `left[0]` trials, with one of `chances`. The last takes the rest."""
     used = 0
     width = len(chances)
-    left = np.array([size - out[done - done % width : done].sum()])
+    place = done % width
     while done < len(out):
-        place = done % width
         if place == 0:
             left[0] = size
         if place == width - 1 or chances[place] >= 1:
-            out[done] = left[0]
+            out[done] = int(left[0])
         else:
             found, taken = binomial(uniform[used:], out[done : done + 1], 0, left, chances[place : place + 1])
             used += taken
@@ -223,7 +218,8 @@ def multinomial(
                 break
         left[0] -= out[done]
         done += 1
+        place = place + 1 if place + 1 < width else 0
     return done, used
 
 
-HELPERS = (binomial,)
+HELPERS = (sink, binomial)

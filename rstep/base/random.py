@@ -1,6 +1,5 @@
 """R's default random stream (Mersenne Twister, inversion, rejection sampling) on NumPy's MT19937."""
 
-import math
 import os
 import threading
 from collections import Counter
@@ -16,6 +15,7 @@ from rstep.arguments import whole_number
 from rstep.base import draws, rejection
 
 Method = TypeVar("Method", bound=Callable[..., object])
+Outcome = TypeVar("Outcome")
 
 MOST_DRAWS = 2**31 - 1
 # Above this population, R draws small samples by rejecting repeats.
@@ -24,11 +24,11 @@ REJECT_REPEATS_ABOVE = 10**7
 ALIAS_TABLE_ABOVE = 200
 # Loops of fewer steps end in plain Python before numba could even be imported.
 COMPILE_ABOVE = 20_000
-BLOCK = 2**16
+BLOCK = 2**14
+# Uniform numbers are made this many ahead, so that a loop of small draws seldom calls the generator.
+AHEAD = 256
 # A uniform number gives one digit, in this base, of a random whole number.
 DIGIT = 2**16
-
-_UNUSED = np.zeros(1)
 
 # R fills the generator's key with terms 52 to 675 of s -> 69069 s + 1 (mod 2^32), started at the seed.
 _POWERS = np.cumprod(np.full(675, 69069, dtype=np.uint32), dtype=np.uint32)
@@ -45,11 +45,13 @@ _steps_taken: Counter[Callable[..., Any]] = Counter()
 def _kernel() -> Callable[..., Any]:
     from numba.extending import register_jitable
 
-    from rstep.numerics.compiled import kernel
+    from rstep.numerics.compiled import kernel, link_special
 
+    link_special("ndtri")
+    # Counting references to the arrays would take longer than a draw.
     for helper in (*draws.HELPERS, *rejection.HELPERS):
-        register_jitable(helper)
-    return kernel()
+        register_jitable(_nrt=False, error_model="numpy", forceinline=True)(helper)
+    return kernel(_nrt=False)
 
 
 @cache
@@ -57,10 +59,16 @@ def _compiled(loop: Callable[..., Any]) -> Callable[..., Any]:
     return _kernel()(loop)
 
 
-def _sized(loop: Callable[..., Any], steps: int) -> Callable[..., Any]:
-    """The loop, compiled once it is long or a simulation has called it often."""
+def _run(loop: Callable[..., Outcome], steps: int, *arguments: np.ndarray | float) -> Outcome:
+    """Runs the loop, compiled once it is long or a simulation has called it often.
+
+    The first to be compiled waits for numba to load, and the others need less to be worth it.
+    """
     _steps_taken[loop] += steps
-    return _compiled(loop) if steps > COMPILE_ABOVE or _steps_taken[loop] > 5 * COMPILE_ABOVE else loop
+    patience = COMPILE_ABOVE / 10 if _kernel.cache_info().currsize else 5 * COMPILE_ABOVE
+    if steps > COMPILE_ABOVE or _steps_taken[loop] > patience:
+        return _compiled(loop)(*arguments)
+    return loop(*[each.data if isinstance(each, np.ndarray) else each for each in arguments])
 
 
 def _exclusive(method: Method) -> Method:
@@ -80,12 +88,12 @@ def _exclusive(method: Method) -> Method:
 def _span_and_width(n: int) -> tuple[int, int]:
     """The least power of two that is at least n, and the number of digits that it takes to write it."""
     span = 1 << max(int(n) - 1, 0).bit_length()
-    return span, math.ceil(span.bit_length() / 16)
+    return span, (span.bit_length() + 15) // 16
 
 
 def _numerals(uniform: np.ndarray, width: int, stride: int) -> np.ndarray:
     """The whole numbers that `width` digits in a row spell, from every `stride`-th position."""
-    digits = (uniform * DIGIT).astype(np.int64)
+    digits = (uniform * float(DIGIT)).astype(np.int64)
     starts = len(digits) - width + 1
     numerals = digits[:starts:stride]
     for place in range(1, width):
@@ -118,24 +126,24 @@ class Stream:
         self._unused = np.empty(0)
         self._is_seeded = seed is not None
 
-    @_exclusive
-    def uniform(self, n: int) -> np.ndarray:
-        """The next n numbers, strictly between 0 and 1."""
+    def _ahead(self, n: int) -> np.ndarray:
+        """The next n uniform numbers, which stay unused."""
         if n > len(self._unused):
-            return self._generated(n)
-        values = self._unused[:n].copy()
+            fresh = self._generator.random_raw(n + AHEAD).view(np.int64) * 2.0**-32
+            self._unused = np.concatenate([self._unused, np.maximum(fresh, 0.5 / (2**32 - 1), out=fresh)])
+        return self._unused[:n]
+
+    def _taken(self, n: int) -> np.ndarray:
+        values = self._ahead(n)
         self._unused = self._unused[n:]
         return values
 
-    def _generated(self, n: int) -> np.ndarray:
+    @_exclusive
+    def uniform(self, n: int) -> np.ndarray:
+        """The next n numbers, strictly between 0 and 1."""
         values = np.empty(n)
-        kept = len(self._unused)
-        values[:kept] = self._unused
-        self._unused = self._unused[kept:]
-        for start in range(kept, n, BLOCK):
-            block = values[start : start + BLOCK]
-            np.multiply(self._generator.random_raw(len(block)).view(np.int64), 2.0**-32, out=block)
-            np.maximum(block, 0.5 / (2**32 - 1), out=block)
+        for start in range(0, n, BLOCK):
+            values[start : start + BLOCK] = self._taken(min(n - start, BLOCK))
         return values
 
     @_exclusive
@@ -144,78 +152,79 @@ class Stream:
         values = np.empty(n)
         for start in range(0, n, BLOCK):
             block = values[start : start + BLOCK]
-            pairs = self.uniform(2 * len(block))
-            ndtri((np.floor(pairs[::2] * 2**27) + pairs[1::2]) * 2.0**-27, out=block)
+            pairs = self._taken(2 * len(block))
+            ndtri((np.floor(pairs[::2] * 2.0**27) + pairs[1::2]) * 2.0**-27, block)
         return values
 
     @_exclusive
-    def fill(self, loop: Callable[..., tuple[int, int]], out: np.ndarray, *arguments: Any) -> np.ndarray:
+    def fill(
+        self, loop: Callable[..., tuple[int, int]], out: np.ndarray, *arguments: np.ndarray | float
+    ) -> np.ndarray:
         """Fill `out` by a loop of draws.py, which uses an unknown count of uniform numbers."""
-        run = _sized(loop, len(out))
         done = 0
         while done < len(out):
-            wanted = min(3 * (len(out) - done), BLOCK) + rejection.MARGIN
-            if len(self._unused) < wanted:
-                self._unused = self._generated(wanted + rejection.MARGIN)
-            done, used = run(self._unused, out, done, *arguments)
-            self._unused = self._unused[used:]
+            left = len(out) - done
+            self._ahead(min(3 * left, BLOCK) + rejection.MARGIN)
+            done, used = _run(loop, 0 if done else left, self._unused, out, done, *arguments)
+            self._taken(used)
         return out
 
-    def variates(self, kind: int, n: int, a: np.ndarray = _UNUSED, b: np.ndarray = _UNUSED) -> np.ndarray:
+    def variates(self, kind: int, n: int, a: np.ndarray | float = 0, b: np.ndarray | float = 0) -> np.ndarray:
         """n draws of one of the kinds in rejection.py."""
-        return self.fill(rejection.variates, np.empty(n), kind, np.array(a, float), np.array(b, float))
-
-    def _put_back(self, uniform: np.ndarray) -> None:
-        self._unused = np.concatenate([uniform, self._unused])
+        return self.fill(
+            rejection.variates, np.empty(n), kind, np.array(a, float, ndmin=1), np.array(b, float, ndmin=1)
+        )
 
     def _supply(self, draws_wanted: int, width: int) -> np.ndarray:
         """Uniform numbers for a round of rejection sampling, in which half the candidates or more fit."""
-        return self.uniform(width * (min(2 * draws_wanted, BLOCK // 4) + 8))
+        return self._ahead(width * (min(2 * draws_wanted, BLOCK // 2) + 8))
 
     def _with_replacement(self, n: int, size: int) -> np.ndarray:
         span, width = _span_and_width(n)
         out = np.empty(size, dtype=np.int64)
         done = 0
         while done < size:
-            uniform = self._supply(size - done, width)
-            candidates = _numerals(uniform, width, width) & (span - 1)
+            candidates = _numerals(self._supply(size - done, width), width, width) & (span - 1)
             fitting = (candidates < n).nonzero()[0][: size - done]
             out[done : done + len(fitting)] = candidates[fitting]
             done += len(fitting)
-            if done == size:
-                self._put_back(uniform[(fitting[-1] + 1) * width :])
+            self._taken(width * (int(fitting[-1]) + 1 if done == size else len(candidates)))
         return out
 
     def _without_replacement(self, n: int, size: int) -> np.ndarray:
         out = np.empty(size, dtype=np.int64)
-        scan = _sized(draws.shrinking_places, size)
         done = 0
         while done < size:
             span, width = _span_and_width(n - done)
             # A smaller urn takes narrower candidates, so a round ends where that begins.
             narrower = DIGIT ** (width - 1) // 2
             places = out[done : n - narrower]
-            uniform = self._supply(len(places), width)
-            found, seen = scan(_numerals(uniform, width, width), places, n - done, span)
-            self._put_back(uniform[seen * width :])
+            candidates = _numerals(self._supply(len(places), width), width, width)
+            found, seen = _run(draws.shrinking_places, len(places), candidates, places, n - done, span)
+            self._taken(seen * width)
             done += found
-        _sized(draws.take_from_urn, size)(out, np.arange(n))
+        _run(draws.take_from_urn, size, out, np.arange(n))
         return out
 
     def _from_alias_table(self, prob: np.ndarray, size: int) -> np.ndarray:
-        cutoff, alias = _sized(draws.alias_table, len(prob))(prob)
+        cutoff = prob * len(prob)
+        alias = np.arange(len(prob))
+        light = np.flatnonzero(cutoff < 1)
+        queue = np.concatenate([light, np.flatnonzero(cutoff >= 1)[::-1]])
+        _run(draws.alias_table, len(prob), cutoff, alias, queue, len(light))
         span, width = _span_and_width(len(prob))
         out = np.empty(size, dtype=np.int64)
-        scan = _sized(draws.followed_by_coins, size)
         done = 0
         while done < size:
             uniform = self._supply(size - done, width + 1)
             candidates = _numerals(uniform, width, 1) & (span - 1)
-            found, used = scan(candidates < len(prob), width, out[done:])
+            found, used = _run(
+                draws.followed_by_coins, size - done, candidates < len(prob), width, out[done:]
+            )
             starts = out[done : done + found]
             items = candidates[starts]
             starts[:] = np.where(uniform[starts + width] < cutoff[items], items, alias[items])
-            self._put_back(uniform[used:])
+            self._taken(used)
             done += found
         return out
 
@@ -242,13 +251,20 @@ class Stream:
         if replace and np.count_nonzero(n * prob > 0.1) > ALIAS_TABLE_ABOVE:
             return self._from_alias_table(prob, size)
         order = prob.argsort()[::-1]
-        if not np.diff(prob[order]).all():
+        falling = prob[order]
+        if np.count_nonzero(falling[1:] == falling[:-1]):
             # Only tied weights make the kind of sort matter.
-            order = _sized(draws.heap_order, 10 * n)(prob)
+            order = np.arange(n)
+            _run(draws.heap_sort, 3 * n, prob.copy(), order)
         uniform = self.uniform(size)
         if replace:
-            return order[np.searchsorted(np.cumsum(prob[order])[:-1], uniform)]
-        return order[_sized(draws.weighted_urn, 10 * (n + size))(prob[order], uniform)]
+            return order[falling.cumsum()[:-1].searchsorted(uniform)]
+        leaves = _span_and_width(n)[0]
+        mass = np.zeros(2 * leaves)
+        mass[leaves : leaves + n] = falling
+        places = np.empty(size, dtype=np.int64)
+        _run(draws.weighted_urn, n + 3 * size, mass, uniform, places)
+        return order[places]
 
 
 _GLOBAL = Stream()

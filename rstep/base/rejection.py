@@ -1,12 +1,13 @@
 """Draws that take a varying count of uniform numbers, by the published algorithms that R's help pages cite.
 
-Each function reads `uniform` from position `at`, and returns its draw and the next position. The papers' quick
-tests and polynomials only stand in for exact expressions, which are used here, unless they change what is read.
+Each function reads `uniform` from position `at`, and returns its draw and the next position. The papers' polynomials
+only stand in for exact expressions, which are used here, unless they change what is read.
 """
 
 import math
 
 import numpy as np
+from scipy.special.cython_special import ndtri
 
 EXPONENTIAL, GAMMA, POISSON, BETA, STUDENT, FISHER, GEOMETRIC, NEGATIVE_BINOMIAL, SHIFTED_CHISQ = range(9)
 # No draw takes this many uniform numbers: the chance is below 1e-50.
@@ -16,15 +17,8 @@ ROOT_TWO_PI = math.sqrt(2 * math.pi)
 
 
 def normal(uniform: np.ndarray, at: int) -> tuple[float, int]:
-    """`Stream.normal` for a compiled loop: Abramowitz and Stegun's 26.2.23, polished by Halley's method."""
-    p = (math.floor(uniform[at] * 2**27) + uniform[at + 1]) / 2**27
-    tail = min(p, 1 - p)
-    t = math.sqrt(-2 * math.log(tail))
-    z = t - (2.515517 + t * (0.802853 + t * 0.010328)) / (1 + t * (1.432788 + t * (0.189269 + t * 0.001308)))
-    for _ in range(2):
-        step = (math.erfc(z / math.sqrt(2)) / 2 - tail) * ROOT_TWO_PI * math.exp(z * z / 2)
-        z += step / (1 - z * step / 2)
-    return z if p > 0.5 else -z, at + 2
+    """One number of `Stream.normal`."""
+    return ndtri((math.floor(uniform[at] * 2**27) + uniform[at + 1]) * 2.0**-27), at + 2
 
 
 def exponential(uniform: np.ndarray, at: int) -> tuple[float, int]:
@@ -88,8 +82,10 @@ def gamma(uniform: np.ndarray, at: int, shape: float) -> tuple[float, int]:
     t, at = normal(uniform, at)
     if t >= 0:
         return (root + t / 2) ** 2, at
+    u = uniform[at]
     at += 1
-    if t > -2 * root and math.log1p(-uniform[at - 1]) <= gamma_excess(t, shape):
+    # The excess is above t³ / (12 root + 6 t), which mostly decides without a logarithm.
+    if t > -2 * root and (u * (12 * root + 6 * t) >= -t * t * t or math.log1p(-u) <= gamma_excess(t, shape)):
         return (root + t / 2) ** 2, at
     if shape <= 3.686:
         centre = 0.463 + root + 0.178 * root**2
@@ -110,6 +106,11 @@ def gamma(uniform: np.ndarray, at: int, shape: float) -> tuple[float, int]:
             bound = abs(step) - t * t / 2
             if height * share <= math.exp(gamma_excess(t, shape) + bound) - math.exp(bound):
                 return (root + t / 2) ** 2, at
+
+
+def rounded_down(x: float) -> float:
+    """Compiled, `x // 1` is slow and `math.floor` overflows."""
+    return float(math.floor(x)) if abs(x) < 2.0**52 else x
 
 
 def poisson_masses(count: float, mean: float) -> tuple[float, float]:
@@ -139,18 +140,22 @@ def poisson(uniform: np.ndarray, at: int, mean: float) -> tuple[float, int]:
             total += mass
         return count, at + 1
     z, at = normal(uniform, at)
-    count = (mean + math.sqrt(mean) * z) // 1
-    if count >= (mean - 1.1484) // 1:
+    count = rounded_down(mean + math.sqrt(mean) * z)
+    if count >= rounded_down(mean - 1.1484):
         return count, at
     if count >= 0:
-        exact, rounded = poisson_masses(count, mean)
+        u = uniform[at]
         at += 1
-        if rounded * (1 - uniform[at - 1]) <= exact:
+        # The Poisson mass falls short of the rounded normal one by less than this share.
+        if u * 6 * mean * mean >= (mean - count) ** 3:
+            return count, at
+        exact, rounded = poisson_masses(count, mean)
+        if rounded * (1 - u) <= exact:
             return count, at
     while True:
         step, share, at = laplace(uniform, at)
         if 1.8 + step > -0.6744:
-            count = (mean + math.sqrt(mean) * (1.8 + step)) // 1
+            count = rounded_down(mean + math.sqrt(mean) * (1.8 + step))
             exact, rounded = poisson_masses(count, mean)
             if 0.1069 / mean * share <= (exact - rounded) * math.exp(abs(step)):
                 return count, at
@@ -171,14 +176,13 @@ def beta(uniform: np.ndarray, at: int, first: float, second: float) -> tuple[flo
         u = uniform[at]
         shift = spread * math.log(u / (1 - u))
         at += 2
-        # The logs of the share and of its complement, which do not overflow for tiny shapes.
-        log_odds = shift + math.log(a / b)
-        common = math.log1p(math.exp(-abs(log_odds)))
-        log_share = min(log_odds, 0.0) - common
-        log_rest = min(-log_odds, 0.0) - common
-        log_ratio = a * (log_share + math.log(total / a)) + b * (log_rest + math.log(total / b))
+        # The odds are a exp(shift) / b. Only the lesser side is scaled, so that tiny shapes do not overflow.
+        lesser = math.exp(-abs(shift))
+        share = a * lesser if shift < 0 else a
+        rest = b if shift < 0 else b * lesser
+        log_ratio = (a if shift < 0 else -b) * shift - total * math.log((share + rest) / total)
         if log_ratio >= math.log(4 * u * (1 - u) * uniform[at - 1]):
-            return math.exp(log_rest if is_swapped else log_share), at
+            return (rest if is_swapped else share) / (share + rest), at
 
 
 def mean_square(uniform: np.ndarray, at: int, df: float) -> tuple[float, int]:
@@ -236,6 +240,7 @@ HELPERS = (
     small_gamma,
     gamma_excess,
     gamma,
+    rounded_down,
     poisson_masses,
     poisson,
     beta,

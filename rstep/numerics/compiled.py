@@ -6,7 +6,10 @@ from functools import cache
 from typing import Any, TypeVar, cast
 
 import numba
+from llvmlite.binding import add_symbol
 from numba.core.caching import FunctionCache, NullCache
+from numba.extending import get_cython_function_address, overload
+from scipy.special import cython_special
 
 from rstep.progress import say
 
@@ -59,3 +62,15 @@ def kernel(**options: object) -> Callable[[Function], Function]:
         return cast(Function, dispatcher)
 
     return compile_lazily
+
+
+def link_special(name: str) -> None:
+    """Lets kernels call this function of one float from `scipy.special.cython_special`.
+
+    It is linked by name, since numba cannot keep machine code that holds an address.
+    """
+    symbol = f"rstep_{name}"
+    add_symbol(symbol, get_cython_function_address(cython_special.__name__, name))
+    # Cython adds a flag to the arguments, which only methods read.
+    external = numba.types.ExternalFunction(symbol, numba.float64(numba.float64, numba.intc))
+    overload(getattr(cython_special, name), jit_options={"_nrt": False})(lambda x: lambda x: external(x, 0))

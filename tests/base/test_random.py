@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from rstep import rbinom, rexp, rnorm, rt, runif, sample, set_seed
-from rstep.base import random
+from rstep import rbeta, rbinom, rexp, rmultinom, rnorm, rpois, rt, runif, sample, set_seed
+from rstep.base import random, rejection
 from rstep.base.random import stream
 from rstep.errors import ArgumentError
 
@@ -34,11 +34,24 @@ def test_compiled_loops_give_the_same_draws(monkeypatch):
         set_seed(2)
         weights = runif(300).round(1) + 0.1
         samples = [sample(300, 200, replace, prob) for replace in (False, True) for prob in (None, weights)]
-        return np.concatenate([*samples, rexp(200), rbinom(200, 90, weights / 2), runif(1)])
+        counts = [
+            rbinom(200, 90, weights / 2),
+            rpois(200, 30 * weights),
+            rmultinom(30, 99, weights[:5]).ravel(),
+        ]
+        return np.concatenate([*samples, *counts, rexp(200), rt(200, 5), rbeta(200, weights, 2), runif(1)])
 
+    monkeypatch.setattr(random, "COMPILE_ABOVE", np.inf)
     plain = draws()
     monkeypatch.setattr(random, "COMPILE_ABOVE", 0)
-    np.testing.assert_array_equal(draws(), plain)
+    np.testing.assert_allclose(draws(), plain, rtol=1e-14)
+
+
+def test_the_quick_test_of_a_poisson_draw_accepts_only_what_the_exact_one_does():
+    for mean in np.geomspace(10, 500, 200):
+        for count in range(int(mean - 1.1484)):
+            exact, rounded = rejection.poisson_masses(count, mean)
+            assert exact >= rounded * (1 - (mean - count) ** 3 / (6 * mean**2))
 
 
 def test_kinds_of_population():

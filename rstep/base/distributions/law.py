@@ -11,7 +11,7 @@ import pandas as pd
 from rstep.base.alignment import unlabelled
 from rstep.base.coercion import frame_matrix, numeric_cells
 from rstep.base.types import MatrixLike
-from rstep.base.values import NAN, NO_ATTRIBUTES, Frame, Value, Vector, described
+from rstep.base.values import NAN, NO_ATTRIBUTES, Frame, Value, Vector, described, has_nan, single
 from rstep.errors import ArgumentError, DataError, warn
 from rstep.progress import run_threads
 
@@ -26,7 +26,7 @@ NUMBER_TYPES = {int, float, np.float64}
 def numbers_in(name: str, given: MatrixLike) -> Vector:
     """An argument as a vector of numbers, with the attributes of one of R's values."""
     if type(given) is int or type(given) is float:
-        return Vector(np.array([given], float))
+        return single(given)
     value = given if isinstance(given, Value) else unlabelled(name, given)
     if type(value) is Vector and value.typeof != "character" and "class" not in value.attrs:
         return value
@@ -37,10 +37,6 @@ def numbers_in(name: str, given: MatrixLike) -> Vector:
         raise ArgumentError(
             f"{name} must be a number or a vector of numbers, not {described(value)}"
         ) from None
-
-
-def has_nan(cells: Array) -> bool:
-    return bool(np.count_nonzero(np.isnan(cells))) if cells.ndim else math.isnan(cells)
 
 
 def _in_blocks(function: Callable[..., Array], arrays: list[Array], size: int) -> Array:
@@ -85,7 +81,7 @@ def elementwise(function: Callable[..., Array], **arguments: MatrixLike) -> Shap
     size = max(map(len, cells)) if all(map(len, cells)) else 0
     flat = [a[0] if len(a) == 1 else a if len(a) == size else np.resize(a, size) for a in cells]
     values = _in_blocks(function, flat, size)
-    if has_nan(values[0] if size == 1 else values) or any(map(has_nan, flat)):
+    if has_nan(values) or any(map(has_nan, cells)):
         missing = sum(np.isnan(a) for a in flat) > 0
         undefined = np.isnan(values) & ~missing
         if undefined.any():

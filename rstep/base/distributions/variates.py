@@ -1,7 +1,9 @@
 """Random draws from R's stream, which are R's own after the same `set_seed`."""
 
 import math
+import sys
 from collections.abc import Callable
+from typing import TypeAlias
 
 import numpy as np
 
@@ -17,57 +19,71 @@ from rstep.errors import ArgumentError
 
 MOST_TRIALS = 10**8
 LARGEST_MEAN = 1e15
+LARGEST = sys.float_info.max
+SMALLEST = math.ulp(0)
+
+# One number for all the draws, or one for each.
+Parameter: TypeAlias = np.ndarray | float
+
+
+def _parameter(name: str, given: MatrixLike) -> Parameter:
+    if type(given) is int or type(given) is float:
+        return float(given)
+    cells = numbers_in(name, given).cells
+    return cells.item() if len(cells) == 1 else cells
 
 
 def _count(n: MatrixLike) -> int:
     """As in R, a vector stands for its length, and a fraction is rounded down."""
-    cells = numbers_in("n", n).cells
-    return len(cells) if len(cells) != 1 else whole_number("n", cells.item() // 1, 0, MAX_CELLS)
+    count = _parameter("n", n)
+    if isinstance(count, np.ndarray):
+        return len(count)
+    return int(count) if 0 <= count <= MAX_CELLS else whole_number("n", count // 1, 0, MAX_CELLS)
 
 
-def _recycled(
-    name: str, given: MatrixLike, n: int, is_valid: Callable[..., np.ndarray], words: str
-) -> np.ndarray:
-    """A parameter as one number, or recycled to n numbers."""
-    cells = numbers_in(name, given).cells
-    if not (is_valid(cells.item()) if len(cells) == 1 else is_valid(cells).all() and (len(cells) or not n)):
-        raise ArgumentError(
-            f"{name} must be {words}, not {cells[~is_valid(cells)][0] if len(cells) else 'empty'}"
-        )
-    return cells if len(cells) in (1, n) else np.resize(cells, n)
+def _recycled(name: str, given: MatrixLike, n: int, least: float, most: float, words: str = "") -> Parameter:
+    """A parameter from `least` to `most`, as one number or recycled to n numbers."""
+    values = _parameter(name, given)
+    if isinstance(values, float):
+        if least <= values <= most:
+            return values
+    elif least <= values.min(initial=most) and values.max(initial=least) <= most and (len(values) or not n):
+        return values if len(values) == n else np.resize(values, n)
+    wrong = next((each for each in np.ravel(values) if not least <= each <= most), "empty")
+    raise ArgumentError(f"{name} must be {words or f'from {least:g} to {most:g}'}, not {wrong}")
 
 
-def _finite(name: str, given: MatrixLike, n: int) -> np.ndarray:
-    return _recycled(name, given, n, lambda x: abs(x) < math.inf, "finite")
+def _finite(name: str, given: MatrixLike, n: int) -> Parameter:
+    return _recycled(name, given, n, -LARGEST, LARGEST, "finite")
 
 
-def _size(name: str, given: MatrixLike, n: int) -> np.ndarray:
-    return _recycled(name, given, n, lambda x: (x >= 0) & (x < math.inf), "finite and at least 0")
+def _size(name: str, given: MatrixLike, n: int) -> Parameter:
+    return _recycled(name, given, n, 0, LARGEST, "finite and at least 0")
 
 
-def _up_to(name: str, given: MatrixLike, n: int, most: float) -> np.ndarray:
-    return _recycled(name, given, n, lambda x: (x >= 0) & (x <= most), f"from 0 to {most:g}")
+def _up_to(name: str, given: MatrixLike, n: int, most: float) -> Parameter:
+    return _recycled(name, given, n, 0, most)
 
 
-def _positive(name: str, given: MatrixLike, n: int) -> np.ndarray:
-    return _recycled(
-        name, given, n, lambda x: (x > 0) & (x <= LARGEST_MEAN), f"positive and at most {LARGEST_MEAN:g}"
-    )
+def _positive(name: str, given: MatrixLike, n: int) -> Parameter:
+    return _recycled(name, given, n, SMALLEST, LARGEST_MEAN, f"positive and at most {LARGEST_MEAN:g}")
 
 
-def _df(name: str, given: MatrixLike, n: int) -> np.ndarray:
-    cells = _recycled(name, given, n, lambda x: x > 0, "positive")
-    return np.where(cells > LARGEST_MEAN, math.inf, cells)
+def _df(name: str, given: MatrixLike, n: int) -> Parameter:
+    values = _recycled(name, given, n, SMALLEST, math.inf, "positive")
+    return np.where(values > LARGEST_MEAN, math.inf, values)
 
 
-def _odds_against(prob: MatrixLike, n: int) -> np.ndarray:
-    cells = _recycled("prob", prob, n, lambda x: (x >= 1 / LARGEST_MEAN) & (x <= 1), "above 0 and at most 1")
-    return (1 - cells) / cells
+def _odds_against(prob: MatrixLike, n: int) -> Parameter:
+    values = _recycled("prob", prob, n, 1 / LARGEST_MEAN, 1, "above 0 and at most 1")
+    return (1 - values) / values
 
 
 def _trials(size: MatrixLike, n: int) -> np.ndarray:
-    sizes = _up_to("size", size, n, MOST_TRIALS)
-    return _recycled("size", sizes, n, lambda x: x % 1 == 0, "whole numbers")
+    sizes = np.array(_up_to("size", size, n, MOST_TRIALS), ndmin=1)
+    if len(fractional := sizes[sizes != np.floor(sizes)]):
+        raise ArgumentError(f"size must be whole numbers, not {fractional[0]}")
+    return sizes
 
 
 def _counts(values: np.ndarray) -> np.ndarray:
@@ -76,18 +92,18 @@ def _counts(values: np.ndarray) -> np.ndarray:
     return values.astype(np.int64)
 
 
-def _spread(
-    draw: Callable[[int], np.ndarray], n: int, start: np.ndarray | float, scale: np.ndarray
-) -> np.ndarray:
+def _spread(draw: Callable[[int], np.ndarray], n: int, start: Parameter, scale: Parameter) -> np.ndarray:
     """start + scale × draws. Where the scale is 0, R uses up no random number."""
-    if scale.all():
+    if scale if isinstance(scale, float) else scale.all():
         values = draw(n)
     else:
         values = np.zeros(n)
         varies = np.broadcast_to(scale != 0, n)
         values[varies] = draw(int(varies.sum()))
-    values *= scale
-    values += start
+    if not isinstance(scale, float) or scale != 1:
+        values *= scale
+    if not isinstance(start, float) or start != 0:
+        values += start
     return values
 
 
@@ -132,7 +148,7 @@ def rexp(n: MatrixLike, rate: MatrixLike = 1) -> np.ndarray:
     array([0.755, 1.182, 0.146])
     """
     n = _count(n)
-    scale = 1 / _recycled("rate", rate, n, lambda x: (x > 0) & (x < math.inf), "positive and finite")
+    scale = 1 / _recycled("rate", rate, n, SMALLEST, LARGEST, "positive and finite")
     return stream().variates(rejection.EXPONENTIAL, n) * scale
 
 
@@ -146,9 +162,9 @@ def rbinom(n: MatrixLike, size: MatrixLike, prob: MatrixLike) -> np.ndarray:
     array([0, 0, 1, 1, 0, 1])
     """
     n = _count(n)
-    return stream().fill(
-        draws.binomial, np.empty(n, dtype=np.int64), _trials(size, n), _up_to("prob", prob, n, 1)
-    )
+    sizes = _trials(size, n)
+    chances = np.array(_up_to("prob", prob, n, 1), ndmin=1)
+    return stream().fill(draws.binomial, np.empty(n, dtype=np.int64), sizes, chances)
 
 
 @abbreviable
@@ -191,7 +207,7 @@ def rnbinom(
     n = _count(n)
     sizes = _positive("size", size, n)
     if mu is not None and prob is None:
-        scale = _up_to("mu", mu, n, LARGEST_MEAN) / sizes
+        scale = _size("mu / size", _up_to("mu", mu, n, LARGEST_MEAN) / sizes, n)
     else:
         scale = _odds_against(prob_from(size, prob, mu), n)
     return _counts(stream().variates(rejection.NEGATIVE_BINOMIAL, n, sizes, scale))
@@ -329,7 +345,7 @@ def rweibull(n: MatrixLike, shape: MatrixLike, scale: MatrixLike = 1) -> np.ndar
     n = _count(n)
     shapes = _positive("shape", shape, n)
     scales = _size("scale", scale, n)
-    return scales * _spread(_inverted(lambda u: -np.log(u)), n, 0, np.sign(scales)) ** (1 / shapes)
+    return scales * _spread(_inverted(lambda u: -np.log(u)), n, 0.0, np.sign(scales)) ** (1 / shapes)
 
 
 @abbreviable
@@ -349,4 +365,5 @@ def rmultinom(n: MatrixLike, size: float, prob: MatrixLike) -> np.ndarray:
     remaining = np.subtract.accumulate([wide.sum(), *wide[:-1]])
     chances = (wide / np.where(remaining > 0, remaining, 1)).astype(float)
     out = np.empty(n * len(shares), dtype=np.int64)
-    return stream().fill(draws.multinomial, out, _trials(size, 1).item(), chances).reshape(n, len(shares)).T
+    left = _trials(size, 1)
+    return stream().fill(draws.multinomial, out, left.item(), left, chances).reshape(n, len(shares)).T
