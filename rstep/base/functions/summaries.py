@@ -28,10 +28,12 @@ from rstep.base.values import (
     Vector,
     described,
     doubles,
+    has_nan,
     highest,
     inherits,
     is_factor,
     logicals,
+    nan_cells,
     objects,
     raw_names,
     single,
@@ -84,8 +86,10 @@ def _extremes(function: str, x: Value, na_rm: bool, finite: bool = False) -> Val
     if not len(keys):
         warn(f"{function}() has no values other than missing ones, so it is infinite")
         return doubles([np.inf if end is np.ndarray.argmin else -np.inf for end in ends])
-    # NumPy takes the first NaN for either end, which makes the result NA.
+    # NumPy takes the first NA or NaN for either end. In R, any NA outweighs NaN.
     cells = x.cells.take([end(keys) for end in ends])
+    if cells[0] != cells[0] and not nan_cells(x.cells[np.isnan(x.cells)]).all():
+        cells[:] = np.nan
     return Vector(cells, highest([x.typeof, "integer"]), like(x, 0).attrs if x.attrs else x.attrs)
 
 
@@ -229,7 +233,9 @@ def variance(cells: np.ndarray) -> float:
         return np.nan
     deviations = cells - average(cells)
     deviations *= deviations
-    return float(total(deviations) / (len(cells) - 1))
+    result = float(total(deviations) / (len(cells) - 1))
+    # As in R, NaN counts as missing here, and an infinite value gives NaN.
+    return result if result == result else np.nan if has_nan(cells) else NAN
 
 
 @builtin("sd", rows="summary")
