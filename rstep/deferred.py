@@ -106,8 +106,9 @@ from rstep.diagnostics.influence import (
 from rstep.diagnostics.influence_measures import influence_measures
 from rstep.diagnostics.outliers import outlierTest
 from rstep.diagnostics.power_families import bcPower, yjPower
+from rstep.diagnostics.profiles import boxCox, logtrans
 from rstep.diagnostics.specification import bgtest, gqtest, resettest
-from rstep.diagnostics.transformations import boxCox, logtrans, powerTransform, testTransform
+from rstep.diagnostics.transformations import powerTransform, testTransform
 from rstep.diagnostics.variance import bptest, ncvTest
 from rstep.display.export import kable, to_html, to_latex, to_markdown
 from rstep.display.printers import format_pval, printCoefmat

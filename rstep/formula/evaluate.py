@@ -1,19 +1,17 @@
 """Evaluates R expressions on a source of data. Names are looked up; no text is ever run as Python."""
 
-from collections.abc import Callable, Sequence
-from functools import partial
-from typing import Any, NamedTuple, TypeGuard
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from rstep import generics
 from rstep.base import operators, subscripts
-from rstep.base.alignment import refuse_reordered
 from rstep.base.calling import Builtin, function_finder
-from rstep.base.coercion import NotNumeric, from_factor, truth
-from rstep.base.convert import as_unlabelled, as_value, index_of, to_python
-from rstep.base.factors import Factor, as_factor
+from rstep.base.coercion import NotNumeric, truth
+from rstep.base.convert import as_value, to_python
+from rstep.base.factors import Factor
 from rstep.base.positions import ALL, Index
 from rstep.base.results import Result
 from rstep.base.values import (
@@ -21,21 +19,18 @@ from rstep.base.values import (
     Value,
     Vector,
     described,
-    dimnames_of,
     integers,
-    raw_names,
     texts,
-    with_attrs,
 )
 from rstep.display.report import Report
 from rstep.errors import DataError, FormulaError, RStepError, did_you_mean
 from rstep.formula import guards
 from rstep.formula.library import FUNCTIONS
-from rstep.formula.names import Names, attribute, rows_in
-from rstep.formula.python_calls import column_for_python, member_of, value_for_python
-from rstep.formula.source import Source
+from rstep.formula.names import attribute, rows_in
+from rstep.formula.python_calls import column_for_python, member_of
 from rstep.formula.terms import Formula
 from rstep.formula.values import NotNumbers, Variable, coded_column, variable
+from rstep.formula.workspace import Workspace, is_floats
 from rstep.language.caller import ABSENT, Argument, is_rsteps
 from rstep.language.deparse import one_line
 from rstep.language.syntax import (
@@ -56,10 +51,7 @@ from rstep.language.syntax import (
 # What NumPy and pandas raise when they are given the wrong thing.
 MISUSE = (TypeError, ValueError, ArithmeticError, LookupError, NotImplementedError, MemoryError)
 SYNONYMS = {"%": "%%", "//": "%/%", "&&": "&", "||": "|"}
-# A longer Series is a column, whose labels are slow to convert and of no use in a subscript.
-MOST_NAMES = 100_000
 NO_CELLS = Vector(np.empty(0), "logical")
-LARGEST_EXACT = 2**53
 
 
 class Invocation(NamedTuple):
@@ -78,25 +70,8 @@ class Invocation(NamedTuple):
         return [Argument(each) for each in self.node.arguments]
 
 
-class Evaluator:
-    """`rows` is the number of the data's rows, and `index` their labels, once something has shown them.
-
-    `row_reads` counts the uses of what has a value for each row, so it tells whether an expression has any.
-    """
-
-    def __init__(self, source: Source | Names, rows: int | None = None) -> None:
-        self.names = source if isinstance(source, Names) else Names(source)
-        self.r_rules = self.names.source.r_rules
-        self.index = self.names.table.index
-        self.rows = len(self.index) if rows is None and self.index is not None else rows
-        self.row_reads = 0
-        self.first: object = None
-        self.values: dict[str, Any] = {}
-        self.parameters: dict[str, Any] = {}
-        self.row_names: set[str] = set()
-        # By the id of a value: the Python object that it came from, and its coded form if it is text.
-        self.originals: dict[int, Any] = {}
-        self.coded: dict[int, tuple[Value, Factor]] = {}
+class Evaluator(Workspace):
+    """Walks the tree of an expression."""
 
     def variable(self, node: Node) -> Variable:
         if isinstance(node, Name):
@@ -108,7 +83,7 @@ class Evaluator:
         """A column of floats or of text has no need to become one of R's values first."""
         if node.name not in self.values:
             found = self.names.find(node.name)
-            ready = found if _is_floats(found) else found.cells if _is_plain(found) else coded_column(found)
+            ready = found if is_floats(found) else found.cells if _is_plain(found) else coded_column(found)
             if ready is not None:
                 self.note_rows(node.name, found)
                 self.first = ready if self.first is None else self.first
@@ -127,18 +102,6 @@ class Evaluator:
             self.first = value
         return variable(value)
 
-    def labels(self, count: int) -> pd.Index:
-        """The labels of `count` rows: the data's; else under R's rules the first variable's names, or 1 to n."""
-        if self.index is not None and len(self.index) == count:
-            return self.index
-        if not self.r_rules:
-            return pd.RangeIndex(count)
-        names = None
-        if isinstance(self.first, Vector):
-            names = dimnames_of(self.first)[0] if "dim" in self.first.attrs else raw_names(self.first)
-        is_usable = names is not None and len(names) == count and len(pd.unique(names)) == count
-        return index_of(names) if names is not None and is_usable else pd.RangeIndex(1, count + 1)
-
     def value(self, node: Node) -> Any:
         """`evaluate`, with a pandas frame or a dict converted too, which waits until it is needed whole."""
         return self.whole(self.evaluate(node))
@@ -149,13 +112,6 @@ class Evaluator:
         if value is not None and not isinstance(value, Value):
             raise FormulaError(f"{one_line(node)[:80]} is {described(value)}, not data")
         return value
-
-    def whole(self, thing: object) -> Any:
-        if not isinstance(thing, pd.DataFrame):
-            return as_value(thing)
-        # The rows keep the labels that rstep reports, even pandas' own from 0.
-        frame = as_value(thing)
-        return with_attrs(frame, {"row.names": thing.index.to_numpy()}) if thing.index.dtype == int else frame
 
     def evaluate(self, node: Node) -> Any:
         return self.located(node, self.compute)
@@ -267,66 +223,9 @@ class Evaluator:
             raise unknown(node.name)
         return Member(Name(head, place=node.place), ".", path, place=node.place)
 
-    def note_rows(self, name: str, found: object) -> None:
-        count = rows_in(found)
-        if self.rows is None and count is not None and count > 1:
-            self.rows = count
-        if count is not None and count == self.rows:
-            self.row_names.add(name)
-            self.row_reads += 1
-            if not isinstance(found, np.ndarray | Value):
-                self.note_labels(name, found)
-        self.r_rules |= name in self.names.variables and isinstance(found, Value)
-
-    def note_labels(self, name: str, found: object) -> None:
-        """Without a data frame, the first Series gives the rows their labels."""
-        if isinstance(found, pd.Series | pd.DataFrame) and len(found) == (self.rows or len(found)):
-            if self.index is None or len(self.index) != len(found):
-                self.index = found.index
-            refuse_reordered(name, found, self.index)
-
-    def converted(self, thing: object, name: str, is_labelled: bool = True) -> Any:
-        """`thing` for computing with. A Series made from the columns has labels that mean nothing."""
-        if _is_floats(thing):
-            return Vector(thing)
-        if isinstance(thing, Value | pd.DataFrame | dict):
-            return thing
-        if isinstance(thing, pd.Series):
-            if is_labelled:
-                self.note_labels(name, thing)
-            if len(thing) <= MOST_NAMES and (is_labelled or len(thing) != self.rows):
-                return as_value(thing)
-        coded = coded_column(thing)
-        if coded is None:
-            return as_unlabelled(thing)
-        value = from_factor(coded)
-        self.coded[id(value)] = (value, coded)
-        return value
-
     def conformed(self, name: str, value: Any) -> Any:
         """The value of a name, as the expression is to see it."""
         return value
-
-    def with_rows(
-        self, nodes: Sequence[Node], evaluate: Callable[[Node], Any]
-    ) -> tuple[list[Any], list[bool]]:
-        """The values, and for each whether it holds the data's rows."""
-        values = []
-        by_row = []
-        for node in nodes:
-            before = self.row_reads
-            values.append(evaluate(node))
-            by_row.append(self.row_reads > before)
-        return values, by_row
-
-    def may_mix_rows(self) -> None:
-        """Called for an operation whose value for one row may depend on the other rows, or on their order."""
-
-    def note_pairing(self, values: Sequence[object], by_row: Sequence[bool]) -> None:
-        if any(
-            not own and rows_in(value) not in (None, 1) for value, own in zip(values, by_row, strict=True)
-        ):
-            self.may_mix_rows()
 
     def negation(self, operand: Node) -> Any:
         """Python's ~. It binds tightly and R's loosely, so it is taken only where the two agree."""
@@ -441,18 +340,6 @@ class Evaluator:
             call = call._replace(values=[self.exact(call.values[0]), *call.values[1:]])
         return call.run()
 
-    def exact(self, value: Any) -> Any:
-        """Identifiers with more digits than a float has, as a factor. Anything else stays as it is."""
-        original = self.originals.get(id(value))
-        if original is None or value.typeof != "integer":
-            return value
-        if (
-            max(np.fmax.reduce(value.cells, initial=0), -np.fmin.reduce(value.cells, initial=0))
-            < LARGEST_EXACT
-        ):
-            return value
-        return from_factor(as_factor(original))
-
     def function(self, target: Node) -> Callable[..., Any]:
         if isinstance(target, Name) or (isinstance(target, Member) and target.operator == "::"):
             found = self.names.find_function(target.name)
@@ -484,34 +371,6 @@ class Evaluator:
             found = attribute(self.for_python(owner, by_row), node.name)
         self.may_mix_rows()
         return self.converted(found, node.name, not by_row)
-
-    def call_python(
-        self, function: Callable[..., Any], node: Apply, values: list[Any], by_row: list[bool]
-    ) -> Any:
-        """Code that runs under `rstep.r` is written for R's values; any other gets pandas' and NumPy's."""
-        takes_values = hasattr(function, "pandas_form") or (self.r_rules and not is_rsteps(function))
-        pairs = zip(values, by_row, strict=True)
-        arguments = [self.whole(each) if takes_values else self.for_python(each, own) for each, own in pairs]
-        named = list(zip(node.names, arguments, strict=True))
-        keywords = {name.replace(".", "_"): each for name, each in named if name}
-        run = partial(function, *(each for name, each in named if not name), **keywords)
-        if is_rsteps(function):
-            return run()
-        try:
-            return run()
-        except (AttributeError, AssertionError) as error:
-            raise FormulaError(f"{one_line(node)[:80]} failed: {error}") from error
-
-    def for_python(self, value: object, by_row: bool) -> Any:
-        """A column goes to Python code with its own dtype, and stays a column even if it has one row."""
-        original = self.originals.get(id(value))
-        if original is not None and np.ndim(original) == 1:
-            return column_for_python(original)
-        return value_for_python(value, by_row)
-
-
-def _is_floats(column: object) -> TypeGuard[np.ndarray]:
-    return type(column) is np.ndarray and column.ndim == 1 and column.dtype == float
 
 
 def _is_plain(value: object) -> bool:
