@@ -1,5 +1,6 @@
 """R's conversions between its own types."""
 
+import contextlib
 import re
 from typing import Any
 
@@ -8,6 +9,7 @@ import pandas as pd
 
 from rstep.base.code import is_code
 from rstep.base.factors import Factor, as_factor, level_names
+from rstep.base.repeats import once_each
 from rstep.base.times import is_instant, time_texts
 from rstep.base.values import (
     NAN,
@@ -31,10 +33,12 @@ from rstep.base.values import (
     shaped,
     texts,
 )
-from rstep.display.numbers import Cell, format_numbers, number_label
+from rstep.display.numbers import Cell, format_each, format_numbers
 from rstep.errors import DataError, warn
 
 NUMBER = re.compile(r"\s*[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf|infinity)\s*", re.IGNORECASE | re.ASCII)
+PLAIN_NUMBERS = re.compile(r"[-+.0-9eE ]*")
+LOGICAL_TEXTS = objects(["FALSE", "TRUE", None])
 TRUTHS = dict.fromkeys(["TRUE", "true", "True", "T"], 1.0) | dict.fromkeys(
     ["FALSE", "false", "False", "F"], 0.0
 )
@@ -60,8 +64,10 @@ def numeric_cells(x: object) -> np.ndarray:
 def number_cells(cells: np.ndarray) -> list[Cell]:
     """Floats as the number formats take them: None for NA, and nan for NaN."""
     listed: list[Cell] = cells.tolist()
-    for place in np.flatnonzero(np.isnan(cells) & ~nan_cells(cells)).tolist():
-        listed[place] = None
+    missing = np.isnan(cells)
+    if np.count_nonzero(missing):
+        for place in np.flatnonzero(missing & ~nan_cells(cells)).tolist():
+            listed[place] = None
     return listed
 
 
@@ -76,10 +82,26 @@ def text_cells(x: Value) -> np.ndarray:
     if is_instant(x):
         return time_texts(x)
     if x.typeof == "logical":
-        return objects(None if cell != cell else "TRUE" if cell else "FALSE" for cell in x.cells.tolist())
-    if x.typeof == "integer":
-        return objects(None if cell != cell else f"{cell:.0f}" for cell in x.cells.tolist())
-    return objects(None if cell is None else number_label(cell) for cell in number_cells(x.cells))
+        return LOGICAL_TEXTS[np.fmin(x.cells, 2).astype(np.intp)]
+    return once_each(_integer_texts, x.cells) if x.typeof == "integer" else number_texts(x.cells)
+
+
+def _integer_texts(cells: np.ndarray) -> np.ndarray:
+    return objects([f"{int(cell)}" if cell == cell else None for cell in cells.tolist()])
+
+
+def number_texts(cells: np.ndarray, digits: int = 15, scipen: int = 0) -> np.ndarray:
+    """Each float in a layout of its own, with None for NA."""
+
+    def written(numbers: np.ndarray) -> np.ndarray:
+        missing = np.isnan(numbers)
+        if not np.count_nonzero(missing):
+            return objects(format_each(numbers.tolist(), digits, scipen))
+        result = np.where(nan_cells(numbers), objects(["NaN"]), objects([None]))
+        result[~missing] = written(numbers[~missing])
+        return result
+
+    return once_each(written, cells)
 
 
 def _element_text(element: object) -> str | None:
@@ -113,7 +135,7 @@ def cells_as(x: Value, typeof: Type) -> np.ndarray:
         return np.array([cells_as(cell, typeof)[0] for cell in x.cells], dtype=float)
     if typeof == "logical" and (x.typeof == "character" or is_factor(x)):
         return np.array([TRUTHS.get(cell, np.nan) for cell in text_cells(x)], dtype=float)
-    cells = _read_numbers(x.cells) if x.typeof == "character" else x.cells
+    cells = once_each(_read_numbers, x.cells) if x.typeof == "character" else x.cells
     if typeof == "double":
         return cells
     if typeof == "logical":
@@ -122,15 +144,20 @@ def cells_as(x: Value, typeof: Type) -> np.ndarray:
 
 
 def _read_numbers(cells: np.ndarray) -> np.ndarray:
-    codes, distinct = pd.factorize(cells)
+    listed = cells.tolist()
+    # Of texts with these characters alone, Python reads just those that R does.
+    if PLAIN_NUMBERS.fullmatch("".join(filter(None, listed))):
+        with contextlib.suppress(ValueError):
+            return np.array([float(text) if text else np.nan for text in listed])
     numbers = [
-        float(text) if NUMBER.fullmatch(text) else NAN if text == "NaN" else np.nan for text in distinct
+        float(text) if text and NUMBER.fullmatch(text) else NAN if text == "NaN" else np.nan
+        for text in listed
     ]
-    for text, number in zip(distinct, numbers, strict=True):
-        if number != number and text.strip() not in ("NA", "NaN", ""):
+    for text, number in zip(listed, numbers, strict=True):
+        if number != number and text and text.strip() not in ("NA", "NaN", ""):
             warn(f"NAs introduced by coercion: {text!r} is not a number")
             break
-    return np.array([*numbers, np.nan])[codes]
+    return np.array(numbers)
 
 
 def truth(x: Value) -> bool:
@@ -161,7 +188,7 @@ def to_factor(x: Value) -> Factor:
         return as_factor(text_cells(x))
     codes, distinct = pd.factorize(x.cells, sort=True)
     names = text_cells(Vector(distinct, x.typeof, only(x.attrs, ("class", "tzone", "units")))).tolist()
-    return Factor(codes, tuple(names)).renamed(names, names)
+    return Factor(codes, tuple(names)).merged()
 
 
 def from_factor(factor: Factor) -> Vector:

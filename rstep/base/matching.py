@@ -1,34 +1,79 @@
 """Which values are equal, and which comes first, across types."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
 from rstep.base import times
-from rstep.base.coercion import text_cells, to_factor
-from rstep.base.factors import collation_key
-from rstep.base.values import List, Value, Vector, is_factor
+from rstep.base.coercion import codes_of, text_cells, to_factor
+from rstep.base.factors import Factor, all_composed, collation_key, level_places, text_factor
+from rstep.base.repeats import first_places, places_among
+from rstep.base.values import List, Value, Vector, is_factor, missing_cells
 from rstep.errors import DataError
 
 
-def comparable(a: Vector, b: Vector, ordering: bool) -> tuple[np.ndarray, np.ndarray]:
+def _is_labelled(x: Value) -> bool:
+    return x.typeof == "character" or is_factor(x)
+
+
+def _coded(x: Value) -> Factor:
+    """A factor whose levels need not be sorted."""
+    if x.typeof != "character":
+        return to_factor(x)
+    codes, distinct = pd.factorize(x.cells)
+    return text_factor(codes, distinct.tolist())
+
+
+def _by_code(places: np.ndarray, factor: Factor) -> np.ndarray:
+    return np.concatenate([places, [np.nan]])[factor.codes]
+
+
+def _is_word(x: Value) -> bool:
+    """Whether `x` is a single text that has no other spelling."""
+    return x.typeof == "character" and len(x) == 1 and x.cells[0] is not None and x.cells[0].isascii()
+
+
+def _equal_to(x: Value, word: Value) -> np.ndarray:
+    equal = (x.cells == word.cells).astype(float)
+    if not all(x.cells.tolist()):
+        equal[missing_cells(x)] = np.nan
+    return equal
+
+
+def comparable(a: Value, b: Value, ordering: bool) -> tuple[np.ndarray, np.ndarray]:
     """Floats that compare as the values do. Beside text or a factor, numbers count as their labels."""
     if times.is_time(a) or times.is_time(b):
         a = times.read_like(a, b) if a.typeof == "character" else a
         b = times.read_like(b, a) if b.typeof == "character" else b
         if times.is_time(a) and times.is_time(b):
             return a.cells * times.unit_seconds(a), b.cells * times.unit_seconds(b)
-    if "character" not in (a.typeof, b.typeof) and not is_factor(a) and not is_factor(b):
+    if not _is_labelled(a) and not _is_labelled(b):
         return a.cells, b.cells
-    sides = [to_factor(a), to_factor(b)]
+    if ordering:
+        return _ranks(a, b)
+    if a.typeof == b.typeof == "character":
+        if _is_word(b):
+            return _equal_to(a, b), np.ones(1)
+        if _is_word(a):
+            return np.ones(1), _equal_to(b, a)
+        both = _coded(Vector(np.concatenate([a.cells, b.cells]), "character"))
+        codes = _by_code(np.arange(len(both.levels)), both)
+        return codes[: len(a)], codes[len(a) :]
+    left = _coded(a)
+    right = _coded(b)
+    return _by_code(np.arange(len(left.levels)), left), _by_code(
+        level_places(right.levels, left.levels), right
+    )
+
+
+def _ranks(a: Value, b: Value) -> tuple[np.ndarray, np.ndarray]:
+    sides = [_coded(a), _coded(b)]
     levels = [*sides[0].levels, *sides[1].levels_beyond(sides[0].levels)]
-    if ordering and (is_factor(a) or is_factor(b)):
+    if is_factor(a) or is_factor(b):
         factor = sides[0] if is_factor(a) else sides[1]
         if not factor.ordered or len(levels) > len(factor.levels):
             raise DataError("< and > compare an ordered factor with its own levels only")
         levels = list(factor.levels)
-    elif ordering:
+    else:
         levels.sort(key=collation_key)
     x, y = (side.with_levels(levels).codes for side in sides)
     return np.where(x < 0, np.nan, x), np.where(y < 0, np.nan, y)
@@ -38,11 +83,18 @@ def match_positions(x: Value | None, table: Value | None) -> np.ndarray:
     """The first position, from 0, of each of `x` in `table`, or -1. NA matches NA."""
     if x is None or table is None:
         return np.full(0 if x is None else len(x), -1)
-    sides: list[Any] = [
-        Vector(text_cells(each), "character") if isinstance(each, List) else each for each in (x, table)
-    ]
+    if {x.typeof, table.typeof} <= {"character", "list"}:
+        return _text_positions(text_cells(x).tolist(), text_cells(table).tolist())
+    if is_factor(x) and len(x.attrs["levels"]) < len(x) - 1:
+        each_level = np.append(np.arange(1.0, len(x.attrs["levels"]) + 1), np.nan)
+        return match_positions(Vector(each_level, "integer", x.attrs), table)[codes_of(x)]
+    sides = [Vector(text_cells(each), "character") if isinstance(each, List) else each for each in (x, table)]
     wanted, known = comparable(sides[0], sides[1], ordering=False)
-    codes, distinct = pd.factorize(np.concatenate([known, wanted]), use_na_sentinel=False)
-    first = np.full(len(distinct), -1)
-    first[codes[: len(known)][::-1]] = np.arange(len(known))[::-1]
-    return first[codes[len(known) :]]
+    places = first_places(np.concatenate([known, wanted]))[len(known) :]
+    return np.where(places < len(known), places, -1)
+
+
+def _text_positions(wanted: list[str | None], known: list[str | None]) -> np.ndarray:
+    if "".join(filter(None, known)).isascii():
+        return places_among(wanted, known)
+    return places_among(all_composed(wanted), all_composed(known))

@@ -102,7 +102,7 @@ def time_texts(x: Value) -> np.ndarray:
     return objects(None if text == "NaT" else text.replace("T", " ") for text in written)
 
 
-def read_like(written: Vector, other: Value) -> Vector:
+def read_like(written: Value, other: Value) -> Vector:
     """Texts such as "2024-01-04" or "2024/01/04 12:00" as instants in the zone of `other`."""
     try:
         instants = pd.to_datetime(

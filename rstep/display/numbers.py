@@ -1,8 +1,9 @@
 """R's number formats. In a list of cells, None is R's NA and float nan is its NaN."""
 
+import heapq
 import math
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from rstep.display.options import settings
 
@@ -15,43 +16,80 @@ def nan_as_na(values: Iterable[float]) -> list[Cell]:
     return [None if value != value else float(value) for value in values]
 
 
-def format_numbers(values: Sequence[Cell], digits: int | None = None, scipen: int | None = None) -> list[str]:
-    """R's `format`: one layout for all, in which each value shows `digits` significant digits or is exact."""
-    digits = settings.digits if digits is None else digits
-    probe = f"%.{digits - 1}e"
-    whole = decimals = significant = 0
-    negative = long_exponent = False
-    for value in values:
-        if value is None or value - value != 0:
-            continue
-        mantissa, _, power = (probe % abs(value)).partition("e")
-        exponent = int(power)
-        needed = len(mantissa.rstrip("0")) - 1 or 1
-        before_point = exponent + 1 if exponent > 0 else 1
-        if exponent >= digits and abs(value) < 10.0**exponent - 0.5:
-            before_point -= 1  # 99999 rounds to 1e+05, but has five digits when written out.
-        if value < 0:
-            negative = True
-            before_point += 1
-        if before_point > whole:
-            whole = before_point
+def filled_in(layout: str, numbers: Sequence[float]) -> list[str]:
+    """`layout % number` for each. One long format is quicker than many short ones."""
+    return ((layout + "\n") * len(numbers) % tuple(numbers)).splitlines()
+
+
+def _figures(size: float, digits: int) -> tuple[int, int]:
+    """The significant digits that a size needs, up to `digits`, and its power of ten."""
+    mantissa, _, power = f"{size:.{digits - 1}e}".partition("e")
+    return len(mantissa.rstrip("0")) - 1 or 1, int(power)
+
+
+def _rising(numbers: Sequence[float]) -> Iterator[float]:
+    """The sizes from the smallest up. A few are usually enough, so the rest are sorted only on demand."""
+    sizes = list(map(abs, numbers))
+    if len(sizes) > 1000:
+        yield from heapq.nsmallest(8, sizes)
+    yield from sorted(set(sizes))
+
+
+def _common_layout(finite: Sequence[float], digits: int, scipen: int) -> tuple[int, int, str]:
+    """The width, the decimals and the code, "f" or "e", that suit all the numbers."""
+    decimals = significant = whole = 0
+    long_exponent = False
+    # From the smallest up: once one needs all the digits, no larger one can need more decimals.
+    for size in _rising(finite):
+        needed, exponent = _figures(size, digits)
         if needed - exponent - 1 > decimals:
             decimals = needed - exponent - 1
         if needed > significant:
             significant = needed
-        if len(power) > 3:
+        if exponent < -99:
             long_exponent = True
+        if needed == digits and size:
+            break
+    least = min(finite)
+    for value in {least, max(finite)}:
+        exponent = _figures(abs(value), digits)[1]
+        before_point = exponent + 1 if exponent > 0 else 1
+        if exponent >= digits and abs(value) < 10.0**exponent - 0.5:
+            before_point -= 1  # 99999 rounds to 1e+05, but has five digits when written out.
+        whole = max(whole, before_point + (value < 0))
+        long_exponent |= exponent > 99
     fixed_width = whole + decimals + (decimals > 0)
-    scientific_width = negative + significant + (significant > 1) + 4 + long_exponent
-    if not whole or fixed_width <= scientific_width + (settings.scipen if scipen is None else scipen):
-        width = fixed_width
-        layout = f"%.{decimals}f"
-    else:
-        width = scientific_width
-        layout = f"%.{significant - 1}e"
+    scientific_width = (least < 0) + significant + (significant > 1) + 4 + long_exponent
+    if fixed_width <= scientific_width + scipen:
+        return fixed_width, decimals, "f"
+    return scientific_width, significant - 1, "e"
+
+
+def format_numbers(
+    values: Sequence[Cell], digits: int | None = None, scipen: int | None = None, nsmall: int = 0
+) -> list[str]:
+    """R's `format`: one layout for all, in which each value shows `digits` significant digits or is exact."""
     # Adding 0.0 turns -0.0 into 0.0.
-    texts = [layout % (v + 0.0) if v is not None and v - v == 0 else _special(v) for v in values]
-    width = max(width, max(map(len, texts), default=0))
+    finite = [value + 0.0 for value in values if value is not None and value - value == 0]
+    texts = []
+    width = 0
+    if finite:
+        width, decimals, code = _common_layout(
+            finite,
+            settings.digits if digits is None else digits,
+            settings.scipen if scipen is None else scipen,
+        )
+        if code == "f" and decimals < nsmall:
+            width = 0
+            decimals = nsmall
+        texts = filled_in(f"%{width or ''}.{decimals}{code}", finite)
+    if len(finite) < len(values):
+        written = iter(texts)
+        texts = [next(written) if v is not None and v - v == 0 else _special(v) for v in values]
+    widths = set(map(len, texts))
+    if len(widths) < 2:
+        return texts
+    width = max(widths)
     return [text.rjust(width) for text in texts]
 
 
@@ -61,18 +99,32 @@ def _special(value: Cell) -> str:
     return "NaN" if value != value else "Inf" if value > 0 else "-Inf"
 
 
+def _corrected(text: str, value: Cell, digits: int, scipen: int) -> str:
+    """R's text for a lone number, given C's `%g`. They differ only where R weighs one notation against the other."""
+    is_close = "+" in text or text.endswith("00000") or text[-6:-1] == "0.000"
+    if is_close or "n" in text or scipen < 0 or (scipen and "e" in text):
+        return format_numbers([value], digits, scipen)[0]
+    return "0" if text == "-0" else text
+
+
 def format_number(value: Cell, digits: int | None = None) -> str:
     """One number, as R's `format` or `cat` writes it."""
-    return format_numbers([value], digits)[0]
+    digits = settings.digits if digits is None else digits
+    return "NA" if value is None else _corrected(f"{value:.{digits}g}", value, digits, settings.scipen)
+
+
+def format_each(values: Sequence[float], digits: int, scipen: int) -> list[str]:
+    """Each number in a layout of its own."""
+    plain_below = 0.9 * 10 ** min(digits, 5) if scipen >= 0 else 0
+    return [
+        text if 0.001 <= abs(value) < plain_below else _corrected(text, value, digits, scipen)
+        for value, text in zip(values, filled_in(f"%.{digits}g", values), strict=True)
+    ]
 
 
 def number_label(value: float) -> str:
     """R's `as.character`: the name of a level, or a constant in a formula."""
-    text = f"{value:z.15g}"
-    # Only a run of zeros can make the scientific form shorter. An "n" is of inf or nan.
-    if "0000" in text or "0.000" in text or "e" in text or "n" in text:
-        return format_numbers([value], 15, scipen=0)[0]
-    return text
+    return _corrected(f"{value:.15g}", value, 15, scipen=0)
 
 
 def format_general(value: float, digits: int) -> str:

@@ -1,6 +1,6 @@
 """Sorting, ranking and searching."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -20,6 +20,7 @@ from rstep.base.functions.common import (
 )
 from rstep.base.operators import repeated
 from rstep.base.random import stream
+from rstep.base.repeats import whole_steps
 from rstep.base.subscripts import take, take_rows
 from rstep.base.values import (
     Frame,
@@ -52,14 +53,41 @@ def sort_keys(x: Value) -> np.ndarray:
     return np.where(codes < 0, np.nan, codes)
 
 
-def _stable_order(keys: np.ndarray) -> np.ndarray:
-    """NumPy's quick sort is several times faster than its stable one, and the same if there are no ties."""
-    if len(keys) > 1000:
-        order = keys.argsort()
-        ordered = keys[order]
+def _dense_ranks(keys: np.ndarray) -> np.ndarray:
+    """Small whole numbers in the order of the keys, with NaN last. Equal keys share one."""
+    if (steps := whole_steps(keys)) is not None:
+        return steps
+    if (missing := np.isnan(keys)).any():
+        known = _dense_ranks(keys[~missing])
+        result = np.full(len(keys), known.max(initial=0) + 1)
+        result[~missing] = known
+        return result
+    places = keys.argsort()
+    ordered = keys[places]
+    result = np.zeros(len(keys), np.intp)
+    result[places[1:]] = np.cumsum(ordered[1:] != ordered[:-1])
+    return result
+
+
+def stable_order(keys: Sequence[np.ndarray]) -> np.ndarray:
+    """The positions from 0 that sort by the first key, then the second. NaN goes last, and ties keep their order."""
+    count = len(keys[0])
+    if count <= 1000:
+        return np.lexsort(keys[::-1])
+    # NumPy's quick sort is several times faster than its stable one, and the same if there are no ties.
+    if len(keys) == 1 and whole_steps(keys[0]) is None and not np.isnan(keys[0]).any():
+        order = keys[0].argsort()
+        ordered = keys[0][order]
         if (ordered[1:] > ordered[:-1]).all():
             return order
-    return keys.argsort(kind="stable")
+    # So the keys and the position are packed into one integer, which leaves no ties.
+    packed = np.zeros(count, np.int64)
+    for digits in [*map(_dense_ranks, keys), np.arange(count)]:
+        bits = int(digits.max()).bit_length()
+        if int(packed.max()).bit_length() + bits > 63:
+            packed = _dense_ranks(packed)
+        packed = packed << bits | digits
+    return np.sort(packed) & ((1 << bits) - 1)
 
 
 def _placement(na_last: Vector) -> float:
@@ -72,8 +100,8 @@ def _ordered(keys: list[np.ndarray], na_last: Vector) -> np.ndarray:
     """The positions from 0 that sort by the first key, then the second; NA goes last, first, or away."""
     placement = _placement(na_last)
     if placement == 0:
-        keys = [part for key in keys for part in (~np.isnan(key), key)]
-    order = _stable_order(keys[0]) if len(keys) == 1 else np.lexsort(keys[::-1])
+        keys = [part for key in keys for part in (1.0 - np.isnan(key), key)]
+    order = stable_order(keys)
     return order[~np.logical_or.reduce(np.isnan(keys))[order]] if np.isnan(placement) else order
 
 
@@ -125,9 +153,10 @@ def ranks_for_sorting(x: Value) -> np.ndarray:
 @builtin("is.unsorted")
 def is_unsorted(x: Vector, na_rm: bool = False, strictly: bool = False) -> Vector | bool:
     keys = sort_keys(x)
-    if np.isnan(keys).any() and not na_rm:
-        return NA
-    keys = keys[~np.isnan(keys)]
+    if (missing := np.isnan(keys)).any():
+        if not na_rm:
+            return NA
+        keys = keys[~missing]
     return bool((keys[1:] <= keys[:-1] if strictly else keys[1:] < keys[:-1]).any())
 
 
@@ -139,7 +168,7 @@ def ranks(keys: np.ndarray, ties: str = "average") -> np.ndarray:
         breaker = (
             stream().uniform(count) if ties == "random" else np.arange(count) * (1 if ties == "first" else -1)
         )
-        result[np.lexsort([breaker, keys])] = np.arange(1, count + 1)
+        result[stable_order([keys, breaker])] = np.arange(1, count + 1)
         return result
     places = keys.argsort()
     ordered = keys[places]

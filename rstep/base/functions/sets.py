@@ -1,7 +1,6 @@
 """Repeated values, matching and sets."""
 
 import numpy as np
-import pandas as pd
 
 from rstep.base.calling import builtin
 from rstep.base.coercion import flat_columns, without_levels
@@ -11,6 +10,7 @@ from rstep.base.functions.comparing import fingerprint
 from rstep.base.functions.sequences import rep
 from rstep.base.functions.structure import structure_lines
 from rstep.base.matching import match_positions
+from rstep.base.repeats import appearances, first_places
 from rstep.base.subscripts import cell_attrs, take, take_rows
 from rstep.base.values import (
     Frame,
@@ -32,23 +32,37 @@ from rstep.base.values import (
 from rstep.errors import DataError
 
 
-def identities(x: Value) -> np.ndarray:
-    """A number for each cell, or each row of a matrix or frame, from 0 in order of appearance. Equals share one."""
+def _keys(x: Value) -> np.ndarray:
+    """A flat array with a cell for each cell of `x`, or for each row of a matrix or frame. Equals stay equal."""
     if isinstance(x, Frame):
         columns = flat_columns(x)[0]
     elif len(x.attrs.get("dim", ())) == 2:
         columns = [rebuilt(cells, x.typeof, {}) for cells in shaped(x).T]
     else:
-        cells = objects(map(fingerprint, x.cells)) if x.typeof == "list" else x.cells
-        return pd.factorize(cells, use_na_sentinel=False)[0]
-    codes = np.zeros(height(x), dtype=np.int64)
+        return objects(map(fingerprint, x.cells)) if x.typeof == "list" else x.cells
+    keys = np.zeros(height(x), dtype=np.int64)
+    size = 1
     for column in columns:
-        codes = pd.factorize(codes * len(codes) + identities(column))[0]
-    return codes
+        codes, starts = appearances(_keys(column))
+        if len(starts) == len(codes):
+            return codes
+        if size * len(starts) >= 2**63:
+            keys = first_places(keys)
+            size = len(keys)
+        keys = keys * len(starts) + codes
+        size *= len(starts)
+    return keys
+
+
+def identities(x: Value) -> np.ndarray:
+    """A number for each cell, or each row of a matrix or frame, from 0 in order of appearance. Equals share one."""
+    return appearances(_keys(x))[0]
 
 
 def _repeats(x: Value, from_last: bool) -> np.ndarray:
-    return pd.Index(identities(x)).duplicated("last" if from_last else "first")
+    step = -1 if from_last else 1
+    first = first_places(_keys(x)[::step])
+    return (first != np.arange(len(first)))[::step]
 
 
 @builtin("duplicated")
@@ -92,6 +106,12 @@ def _members(x: Value | None, y: Value | None) -> list[Value]:
     return sides if all(map(is_factor, sides)) else list(map(without_levels, sides))
 
 
+def _distinct_places(x: Value, other: Value, shared: bool) -> np.ndarray:
+    """Where each value first appears in `x`, for those that are in `other` too, or those that are not."""
+    starts = np.flatnonzero(~_repeats(x, from_last=False))
+    return starts[(match_positions(take(x, starts), other) >= 0) == shared]
+
+
 @builtin("union")
 def union(x: Value | None, y: Value | None) -> Value | None:
     return None if x is None and y is None else unique(joined(_members(x, y)))
@@ -102,13 +122,13 @@ def intersect(x: Value | None, y: Value | None) -> Value | None:
     if x is None or y is None:
         return None
     first, second = _members(x, y)
-    return unique(take(joined([first, second]), np.flatnonzero(match_positions(first, second) >= 0)))
+    return take(joined([first, take(second, np.arange(0))]), _distinct_places(first, second, shared=True))
 
 
 @builtin("setdiff")
 def setdiff(x: Value | None, y: Value | None) -> Value | None:
     first, second = _members(x, y)
-    return None if x is None else unique(take(first, np.flatnonzero(match_positions(first, second) < 0)))
+    return None if x is None else take(first, _distinct_places(first, second, shared=False))
 
 
 @builtin("setequal")
