@@ -23,6 +23,7 @@ from rstep.numerics.penalized.quadratic import (
     pull,
     sweep,
 )
+from rstep.numerics.penalized.series import exp, log1p
 
 # The Hessian is made anew when a step leaves more than this share of the error.
 SLOWEST_RATE = 0.1
@@ -60,37 +61,42 @@ def standardize(
     return moments
 
 
-@kernel()
+@kernel(fastmath={"contract"})
 def _linearize(
     family: int, y: np.ndarray, weights: np.ndarray, eta: np.ndarray, residuals: np.ndarray, curve: np.ndarray
 ) -> None:
     """Writes minus the first derivative of each row's loss, and the second."""
-    for i in range(len(y)):
-        if family == GAUSSIAN:
-            mean = eta[i]
-            variance = 1.0
-        elif family == BINOMIAL:
-            mean = 1 / (1 + np.exp(-eta[i]))
-            variance = mean * (1 - mean)
-        else:
-            mean = variance = np.exp(eta[i])
-        residuals[i] = weights[i] * (y[i] - mean)
-        curve[i] = weights[i] * max(variance, LEAST_VARIANCE)
+    # Each family has its own loop, which the compiler can then run on several rows at once.
+    if family == GAUSSIAN:
+        for i in range(len(y)):
+            residuals[i] = weights[i] * (y[i] - eta[i])
+            curve[i] = weights[i]
+    elif family == BINOMIAL:
+        for i in range(len(y)):
+            mean = 1 / (1 + exp(-eta[i]))
+            residuals[i] = weights[i] * (y[i] - mean)
+            curve[i] = weights[i] * max(mean * (1 - mean), LEAST_VARIANCE)
+    else:
+        for i in range(len(y)):
+            mean = exp(eta[i])
+            residuals[i] = weights[i] * (y[i] - mean)
+            curve[i] = weights[i] * max(mean, LEAST_VARIANCE)
 
 
-@kernel()
+@kernel(fastmath={"contract"})
 def _loss(family: int, y: np.ndarray, weights: np.ndarray, eta: np.ndarray) -> float:
     """Half the deviance, but for a constant."""
-    total = 0.0
-    for i in range(len(y)):
-        if family == GAUSSIAN:
-            loss = (y[i] - eta[i]) ** 2 / 2
-        elif family == BINOMIAL:
-            loss = max(eta[i], 0.0) + np.log(1 + np.exp(-abs(eta[i]))) - y[i] * eta[i]
-        else:
-            loss = np.exp(eta[i]) - y[i] * eta[i]
-        total += weights[i] * loss
-    return total
+    losses = np.empty(len(y))
+    if family == GAUSSIAN:
+        for i in range(len(y)):
+            losses[i] = (y[i] - eta[i]) ** 2 / 2
+    elif family == BINOMIAL:
+        for i in range(len(y)):
+            losses[i] = max(eta[i], 0.0) + log1p(exp(-abs(eta[i]))) - y[i] * eta[i]
+    else:
+        for i in range(len(y)):
+            losses[i] = exp(eta[i]) - y[i] * eta[i]
+    return dot(weights, losses, len(y))
 
 
 @kernel()
@@ -144,11 +150,15 @@ def _move(
     for k in range(count):
         if proposed[k] != values[k]:
             add_multiple(change, proposed[k] - values[k], z[members[k]], len(eta))
-    reach = 0.0
+    # A count, unlike a maximum, runs on several rows at once.
+    far = 0
     for i in range(len(eta)):
-        reach = max(reach, abs(change[i]))
+        far += abs(change[i]) > 1
     # Over a shorter step the curvature changes too little for Newton's step to overshoot.
-    is_long = family != GAUSSIAN and reach > 1
+    is_long = family != GAUSSIAN and far > 0
+    reach = 0.0
+    for i in range(len(eta) if is_long else 0):
+        reach = max(reach, abs(change[i]))
     before = _loss(family, y, weights, eta) + penalty_at(values, box, count) if is_long else 0.0
     while is_long and 1 < reach < np.inf:
         trial = eta.copy()
