@@ -12,6 +12,7 @@ from scipy import special
 from rstep.arguments import abbreviable, number, whole_number
 from rstep.base.distributions.law import numbers_in
 from rstep.base.types import DataLike, InData
+from rstep.base.values import doubles
 from rstep.display.numbers import format_number, format_numbers
 from rstep.display.options import report_digits
 from rstep.display.statistics import coefficient_text
@@ -32,6 +33,7 @@ from rstep.models.call import Call, record_call
 from rstep.models.components import Components
 from rstep.models.fit import Fit, missingness_text
 from rstep.models.inputs import FormulaLike, NaAction
+from rstep.numerics.blas_threads import one_blas_thread
 from rstep.numerics.least_squares import Solution, solve
 
 RELATIVE_STEP = math.sqrt(np.finfo(float).eps)
@@ -54,15 +56,18 @@ class MeanFunction:
             for name in self.columns
         }
 
+        evaluator = Evaluator(Names(new_source(None).with_variables(given)))
+
         def means(values: np.ndarray) -> np.ndarray:
-            source = new_source(None).with_variables(
-                given | dict(zip(self.parameters, values.tolist(), strict=True))
+            evaluator.parameters = dict(
+                zip(self.parameters, map(doubles, values[:, None].copy()), strict=True)
             )
+            evaluator.values |= evaluator.parameters
             with quietly():
-                cells = numbers_in("the model", Evaluator(source).value(self.node)).cells
+                cells = numbers_in("the model", evaluator.value(self.node)).cells
             if len(cells) not in (1, count):
                 raise ModelError(f"the model gives {len(cells):,} values for {count:,} rows")
-            return np.resize(cells, count)
+            return cells if len(cells) == count else cells.repeat(count)
 
         return means
 
@@ -174,22 +179,28 @@ def _model_of(call: Call, parameters: list[str], caller: Caller) -> tuple[MeanFu
 
 
 def _linearized(
-    means: Callable[[np.ndarray], np.ndarray], at: np.ndarray, errors: np.ndarray, roots: np.ndarray
+    means: Callable[[np.ndarray], np.ndarray],
+    at: np.ndarray,
+    base: np.ndarray,
+    y: np.ndarray,
+    roots: np.ndarray,
 ) -> Solution:
-    """The regression of the weighted residuals on the derivatives, which are forward differences."""
+    """The regression of the weighted residuals on the derivatives, which are forward differences from `base`."""
     steps = RELATIVE_STEP * np.where(at == 0, 1, abs(at))
-    base = means(at)
-    slopes = [(means(at + shift) - base) * roots / shift.sum() for shift in np.diag(steps)]
-    columns = np.column_stack([*slopes, errors])
+    columns = np.array([*map(means, at + np.diag(steps)), y])
+    columns -= base
+    columns *= roots
+    columns[:-1] /= steps[:, None]
     if not np.isfinite(columns).all():
         raise ModelError("the model or its derivative is not finite; try other starting values")
-    solution = solve(np.asarray(np.linalg.qr(columns, mode="r")))
+    solution = solve(np.asarray(np.linalg.qr(columns.T, mode="r")))
     if solution.rank < len(at):
         raise ModelError("the gradient is singular: try other starting values, or fewer parameters")
     return solution
 
 
 @abbreviable
+@one_blas_thread
 @np.errstate(all="ignore")
 def nls(
     formula: FormulaLike,
@@ -228,11 +239,12 @@ def nls(
     if np.count_nonzero(roots) <= len(at):
         raise DataError(f"nls() needs more rows than its {len(at)} parameters")
     means = mean.on(frame)
-    errors = (frame.response - means(at)) * roots
+    current = means(at)
+    errors = (frame.response - current) * roots
     noise = np.finfo(float).eps ** 1.5 * np.sum((frame.response * roots) ** 2)
     factor = 1.0
     for iterations in range(int(limits["maxiter"]) + 1):
-        solution = _linearized(means, at, errors, roots)
+        solution = _linearized(means, at, current, frame.response, roots)
         deviance = float(errors @ errors)
         offset = float(np.sqrt(np.sum(solution.effects**2) / solution.rss))
         if offset <= limits["tol"] or deviance <= noise:
@@ -241,14 +253,15 @@ def nls(
                 frame=frame,
                 mean=mean,
                 estimates=at,
-                means=means(at),
+                means=current,
                 linearized=solution,
                 deviance=deviance,
                 iterations=iterations,
                 offset=offset,
             )
         while True:
-            errors = (frame.response - means(at + factor * solution.coefficients)) * roots
+            current = means(at + factor * solution.coefficients)
+            errors = (frame.response - current) * roots
             if errors @ errors <= deviance:
                 break
             factor /= 2
@@ -292,7 +305,8 @@ def _predict(object: NonlinearFit, newdata: DataLike | None = None) -> pd.Series
     frame, gaps = new_frame(object.frame, newdata)
     means = object.mean.on(frame)(object.estimates)
     together = object.mean.on(object.frame, frame)(object.estimates)
-    if not np.allclose(together, np.append(object.means, means), rtol=1e-10, atol=0, equal_nan=True):
+    apart = np.concatenate([object.means, means])
+    if (together != apart).any() and not np.allclose(together, apart, rtol=1e-10, atol=0, equal_nan=True):
         raise DataError(
             f"{one_line(object.mean.node)[:80]} depends on all the rows together, so it has no meaning for other "
             "rows. Put a number, or a column of the data, in place of a part such as mean(x)"
@@ -329,13 +343,13 @@ class NonlinearSummary(Components):
 
 @summary.register
 def _summary(object: NonlinearFit) -> NonlinearSummary:
-    errors = np.sqrt(np.diag(_vcov(object)))
+    errors = np.sqrt((object.linearized.root**2).sum(axis=1)) * object.residual_scale()
     ratios = object.estimates / errors
     tails = 2 * special.stdtr(object.df_residual, -abs(ratios))
-    columns = {"Estimate": object.estimates, "Std. Error": errors, "t value": ratios, "Pr(>|t|)": tails}
-    df = np.array([len(errors), object.df_residual])
+    cells = np.array([object.estimates, errors, ratios, tails]).T
+    table = pd.DataFrame(cells, object.mean.parameters, ["Estimate", "Std. Error", "t value", "Pr(>|t|)"])
     return NonlinearSummary(
-        object, pd.DataFrame(columns, object.mean.parameters), object.residual_scale(), df
+        object, table, object.residual_scale(), np.array([len(errors), object.df_residual])
     )
 
 

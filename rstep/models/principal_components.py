@@ -5,7 +5,6 @@ from typing import ClassVar
 
 import numpy as np
 import pandas as pd
-from scipy import linalg
 
 from rstep.arguments import abbreviable, number, whole_number
 from rstep.base.alignment import in_order_of, row_labels, unlabelled
@@ -109,26 +108,25 @@ def prcomp(
             f"{titles[unusable.argmax()]} has missing values, or is constant" if cells.size else "x is empty"
         )
         raise DataError(f"principal components cannot be found: {cause}")
-    _, singular, right = linalg.svd(cells, full_matrices=False, check_finite=False)
+    # Tall data has the singular values and axes of its triangle, which spares the left vectors.
+    condensed = np.linalg.qr(cells, mode="r") if len(cells) > 2 * cells.shape[1] else cells
+    _, singular, right = np.linalg.svd(condensed, full_matrices=False)
     count = len(singular) if rank_ is None else min(whole_number("rank", rank_, 1), len(singular))
     if tol is not None:
         count = min(count, int(np.count_nonzero(singular > number("tol", tol, 0) * singular[0])))
     used = [standard.attrs.get(f"scaled:{name}") for name in ("center", "scale")]
     middle, spread = (False if each is None else pd.Series(each.cells, labels) for each in used)
     rotation = pd.DataFrame(right[:count].T, labels, _headers(count))
-    scores = pd.DataFrame(cells @ right[:count].T, row_labels(x), _headers(count))
+    scores = pd.DataFrame(cells @ right[:count].T, row_labels(x), rotation.columns, copy=False)
     return PrincipalComponents(singular / np.sqrt(max(1, len(cells) - 1)), rotation, middle, spread, scores)
 
 
 @summary.register
 def _importance(object: PrincipalComponents) -> ComponentsSummary:
     shares = object.sdev**2 / (object.sdev @ object.sdev)
-    rows = {
-        "Standard deviation": object.sdev,
-        "Proportion of Variance": shares.round(5),
-        "Cumulative Proportion": shares.cumsum().round(5),
-    }
-    importance = pd.DataFrame(list(rows.values()), list(rows), _headers(len(shares)))
+    rows = np.array([object.sdev, shares.round(5), shares.cumsum().round(5)])
+    names = ["Standard deviation", "Proportion of Variance", "Cumulative Proportion"]
+    importance = pd.DataFrame(rows, names, _headers(len(shares)))
     return ComponentsSummary(object.sdev, object.rotation, object.center, object.scale, object.x, importance)
 
 

@@ -1,6 +1,6 @@
 """`pcr` and `plsr`: regression on the first few components of the predictors."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Any, ClassVar, Self, TypeAlias
@@ -12,9 +12,7 @@ from rstep.arguments import abbreviable, choose, whole_number
 from rstep.base.types import DataLike, InData, MatrixLike, VectorLike
 from rstep.errors import ArgumentError, ModelError, warn
 from rstep.formula.design import Design, build_design
-from rstep.formula.folds import Splits
 from rstep.formula.frame import ModelFrame
-from rstep.formula.resampling import training_frames
 from rstep.formula.rows import Rows
 from rstep.formula.source import is_table
 from rstep.formula.values import Matrix
@@ -22,11 +20,10 @@ from rstep.generics import coef, predict
 from rstep.language.caller import Caller
 from rstep.language.parse import parse
 from rstep.models.call import Call, record_call
-from rstep.models.components import Components
-from rstep.models.decomposition import components_text
 from rstep.models.fit import Fit, PathFit
 from rstep.models.inputs import FormulaLike, NaAction
 from rstep.models.penalized.matrices import is_coded, new_predictors, predictors_of, with_data, without_gaps
+from rstep.models.penalized.mvr_validation import Validation, measured_rows, validated
 from rstep.models.penalized.segments import SEGMENT_ARGUMENTS, Segments, segments_of
 from rstep.models.penalized.settings import is_on
 from rstep.models.penalized.shapes import Column, Loadings, Scores, by_response
@@ -43,57 +40,6 @@ ALGORITHMS = {
 }
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Validation(Components):
-    """`predictions` is rows × steps. `optimism` is the error of the training fits on their own rows, as Mevik and
-    Cederkvist (2004) weigh it to adjust the cross-validated error."""
-
-    held_out: Segments
-    predictions: pd.DataFrame
-    y: pd.Series
-    optimism: np.ndarray
-
-    description = "a validation"
-    components = ("method", "pred", "PRESS0", "PRESS", "adj", "segments", "ncomp")
-    method = "CV"
-
-    def _row(self, values: np.ndarray) -> pd.DataFrame:
-        return pd.DataFrame([values], [self.y.name], self.predictions.columns)
-
-    @property
-    def pred(self) -> pd.Series | pd.DataFrame:
-        return by_response(self.predictions.copy(), str(self.y.name))
-
-    @property
-    def PRESS0(self) -> pd.Series:
-        """That of the mean alone, by leave-one-out."""
-        count = len(self.y)
-        return pd.Series({self.y.name: self.y.var() * count**2 / (count - 1)})
-
-    @property
-    def PRESS(self) -> pd.DataFrame:
-        return self._row(((self.predictions.to_numpy().T - self.y.to_numpy()) ** 2).sum(axis=1))
-
-    @property
-    def adj(self) -> pd.DataFrame:
-        return self._row(self.optimism)
-
-    @property
-    def segments(self) -> dict[str, np.ndarray]:
-        return {f"V{number}": rows + 1 for number, rows in enumerate(self.held_out.sets, 1)}
-
-    @property
-    def ncomp(self) -> int:
-        return len(self.optimism)
-
-    @property
-    def remark(self) -> str:
-        return f"Cross-validated using {len(self.held_out.sets)} {self.held_out.kind} segments."
-
-    def __repr__(self) -> str:
-        return components_text(self)
-
-
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class ComponentFit(Fit):
     """The fit on a number of components."""
@@ -103,7 +49,7 @@ class ComponentFit(Fit):
     validation: Validation | None = None
 
     description: ClassVar[str] = "a fit on components"
-    internals: ClassVar[tuple[str, ...]] = ("parts", "predictors", "component_names", "scores_of")
+    internals: ClassVar[tuple[str, ...]] = ("parts", "predictors", "component_names", "percentages")
     residual_types = ("response", "working")
 
     @classmethod
@@ -153,7 +99,7 @@ class MvrFit(ComponentFit, PathFit):
         segments = segments_of(call, len(frame)) if frame.training is None else None
         count = _component_count(call, design, segments)
         settings = (count, method != "svdpc", _scale_of(call, design), is_on(call, "center"))
-        rows, origin = _rows(design)
+        rows, origin = measured_rows(design)
         parts = factors(condensed(rows), origin, *settings)
         if frame.training is None and np.isinf(parts.spreads).any():
             raise ModelError(
@@ -164,7 +110,7 @@ class MvrFit(ComponentFit, PathFit):
         fit = cls(call=call, design=design, estimates=parts.estimates, parts=parts, method=method)
         if segments is None:
             return fit
-        return replace(fit, validation=_validated(fit, segments, rows, origin, settings))
+        return replace(fit, validation=validated(fit, segments, rows, origin, settings))
 
     def refit(self, frame: ModelFrame) -> Self:
         return self.from_frame(_with_count(self.call, self.ncomp), frame)
@@ -197,8 +143,10 @@ class MvrFit(ComponentFit, PathFit):
     def component_names(self) -> list[str]:
         return [f"Comp {count}" for count in range(1, self.ncomp + 1)]
 
-    def scores_of(self, x: np.ndarray) -> np.ndarray:
-        return ((x - self.parts.means) / self.parts.spreads) @ self.parts.projection
+    @property
+    def percentages(self) -> np.ndarray:
+        """Of the predictors' variance, by component."""
+        return 100 * self.parts.variances / self.parts.total
 
     @property
     def coefficients(self) -> pd.Series | pd.DataFrame:
@@ -206,9 +154,10 @@ class MvrFit(ComponentFit, PathFit):
 
     @property
     def scores(self) -> pd.DataFrame:
-        values = self.scores_of(predictors_of(self.design))
+        centred = predictors_of(self.design) - self.parts.means
+        values = centred @ (self.parts.projection / self.parts.spreads[:, None])
         table = Scores(self.frame.rows.labelled(values, self.component_names))
-        table.attrs["explvar"] = (100 * self.Xvar / self.Xtotvar).to_dict()
+        table.attrs["explvar"] = dict(zip(self.component_names, self.percentages.tolist(), strict=True))
         return table
 
     @property
@@ -290,59 +239,6 @@ def _scale_of(call: Call, design: Design) -> bool | np.ndarray:
             f"scale is True, False, or a positive number for each of {design.width - 1} columns"
         )
     return spreads.astype(float)
-
-
-def _rows(design: Design) -> tuple[np.ndarray, np.ndarray]:
-    """1, x and y, with 0 for rows that a fold holds out; and the row that x and y are measured from."""
-    weights = design.frame.weights
-    rows = np.empty((design.height, design.width + 1), order="F")
-    design.fill(rows.T, slice(None))
-    rows[:, -1] = design.frame.response
-    origin = rows[0 if weights is None else weights.argmax(), 1:].copy()
-    rows[:, 1:] -= origin
-    return (rows if weights is None else rows * np.sqrt(weights)[:, None]), origin
-
-
-def _without_each(blocks: list[np.ndarray], others: np.ndarray) -> Iterator[np.ndarray]:
-    """For each block, the condensed rows of `others` and of all the other blocks. Halves share their work."""
-    if len(blocks) == 1:
-        yield others
-        return
-    half = len(blocks) // 2
-    yield from _without_each(blocks[:half], condensed(np.vstack([others, *blocks[half:]])))
-    yield from _without_each(blocks[half:], condensed(np.vstack([others, *blocks[:half]])))
-
-
-def _validated(
-    fit: MvrFit, segments: Segments, rows: np.ndarray, origin: np.ndarray, settings: tuple[Any, ...]
-) -> Validation:
-    frame = fit.frame
-
-    def trainings() -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
-        """Each segment's condensed training rows, their origin, and the segment's own rows as they are."""
-        if not frame.learned:
-            blocks = [rows[each] for each in segments.sets]
-            triangles = _without_each([condensed(block) for block in blocks], rows[:0])
-            for block, triangle in zip(blocks, triangles, strict=True):
-                yield triangle, origin, block[:, :-1] + np.append(0, origin[:-1])
-            return
-        # Transforms such as ns(x, 3) learn again without each segment.
-        for held_out, training in training_frames(frame, Splits("", [each[None] for each in segments.sets])):
-            design = Design(training, fit.design.blocks)
-            own, start = _rows(design)
-            yield condensed(own), start, design.matrix()[held_out]
-
-    predictions = np.empty((len(frame), fit.ncomp))
-    optimism = np.zeros(fit.ncomp)
-    for held_out, (triangle, start, x) in zip(segments.sets, trainings(), strict=True):
-        estimates = factors(triangle, start, *settings).estimates
-        predictions[held_out] = x @ estimates
-        estimates[0] += start[:-1] @ estimates[1:] - start[-1]
-        inside = np.sum((triangle[:, -1:] - triangle[:, :-1] @ estimates) ** 2, axis=0)
-        outside = np.sum((frame.response[held_out, None] - predictions[held_out]) ** 2, axis=0)
-        optimism += len(held_out) * (inside + outside) / len(frame) ** 2
-    table = frame.rows.labelled(predictions, fit.step_labels, padded=False)
-    return Validation(segments, table, fit.y.rename(fit.response_text), optimism)
 
 
 def counts_of(name: str, given: Counts, fit: MvrFit, least: int = 1) -> np.ndarray:

@@ -80,15 +80,19 @@ class Errors(Components):
         return self.text(4)
 
 
+def _column_mean_squares(errors: np.ndarray) -> np.ndarray:
+    return np.einsum("ij,ij->j", errors, errors) / len(errors)
+
+
 def _mean_squares(fit: MvrFit, estimate: str, newdata: DataLike | None) -> tuple[np.ndarray, float]:
     """The mean squared errors with 0 to `ncomp` components, and that of the responses about their own mean."""
     y = fit.frame.response
     if estimate in ("CV", "adjCV"):
         if fit.validation is None:
             raise ArgumentError(f'estimate="{estimate}" needs a fit with validation="CV" or "LOO"')
-        errors = np.append(fit.validation.PRESS0, fit.validation.PRESS) / len(y)
+        errors = fit.validation.press / len(y)
         if estimate == "adjCV":
-            errors[1:] += np.mean(fit.residual_array**2, axis=0) - fit.validation.optimism
+            errors[1:] += _column_mean_squares(fit.residual_array) - fit.validation.optimism
         return errors, float(y.var())
     design = fit.design
     if estimate == "test":
@@ -100,7 +104,7 @@ def _mean_squares(fit: MvrFit, estimate: str, newdata: DataLike | None) -> tuple
         design = Design(frame, design.blocks)
         y = frame.response
     predictions = np.column_stack([np.full(len(y), fit.parts.y_mean), fit.expected(design)])
-    return np.mean((y[:, None] - predictions) ** 2, axis=0), float(y.var())
+    return _column_mean_squares(y[:, None] - predictions), float(y.var())
 
 
 def errors_of(
@@ -129,7 +133,7 @@ def errors_of(
             {"MSEP": errors, "RMSEP": np.sqrt(errors), "R2": 1 - errors / (spread or np.nan)}[kind][counts]
         )
     labels = np.array(["(Intercept)", *fit.step_labels])[counts]
-    return Errors(kind, fit.response_text, counts, pd.DataFrame(rows, names, labels))
+    return Errors(kind, fit.response_text, counts, pd.DataFrame(np.array(rows), names, labels))
 
 
 @abbreviable
@@ -194,7 +198,7 @@ def explvar(object: MvrFit) -> pd.Series:
     [82.9, 17.1]
     """
     fit = require("explvar", object, MvrFit)
-    return 100 * fit.Xvar / fit.Xtotvar
+    return pd.Series(fit.percentages, fit.component_names)
 
 
 @abbreviable

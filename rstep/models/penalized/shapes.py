@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from rstep.base.convert import as_value, index_labels
+from rstep.base.convert import index_labels
 from rstep.base.factors import level_label
 from rstep.base.sparse import as_sparse
-from rstep.base.values import Value, Vector, label_texts, new_array, shaped, with_attrs
+from rstep.base.values import Value, Vector, doubles, label_texts, new_array, objects, shaped, with_attrs
 from rstep.display.numbers import format_numbers, rounded
 from rstep.display.tables import aligned, matrix_text
 
@@ -78,9 +78,9 @@ class Scores(pd.DataFrame):
     """`attrs` has the variance that each component explains."""
 
     def r_value(self) -> Vector:
-        return with_attrs(
-            matrix_value(self), {"class": ("scores",), "explvar": as_value(pd.Series(self.attrs["explvar"]))}
-        )
+        shares = self.attrs["explvar"]
+        explained = doubles(np.array(list(shares.values())), {"names": objects(shares)})
+        return with_attrs(matrix_value(self), {"class": ("scores",), "explvar": explained})
 
 
 class Loadings(pd.DataFrame):
