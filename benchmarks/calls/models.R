@@ -108,3 +108,8 @@ leaps(X, y)
 boot(x[1:min(n, 1000)], average, 2000)
 boot.ci(resampled, type = c("norm", "basic", "perc", "bca"))
 cv.glm(d, logistic, K = 5)
+ksmooth(x, y, "box", 1)
+lowess(x, y, f = 0.05)
+smooth.spline(x, y, cv = TRUE)
+loess(y ~ x, d[1:min(n, 5000), ])$enp
+glmnet(X, count, family = "poisson")

@@ -75,14 +75,9 @@ class LoessFit(Components):
     r_class = ("loess",)
 
     def __getattr__(self, name: str) -> object:
-        own = {
-            "s": "scale",
-            "trace_hat": "trace",
-            "enp": "enp",
-            "one_delta": "one_delta",
-            "two_delta": "two_delta",
-        }
-        return getattr(self.surface, own[name]) if name in own else super().__getattr__(name)
+        if name in ("s", "trace_hat", "enp", "one_delta", "two_delta"):
+            return self.surface.statistic("residual_scale" if name == "s" else name)
+        return super().__getattr__(name)
 
     def shown(self, values: pd.Series) -> pd.Series | np.ndarray:
         """R names its predictions, except for two complete ones whose rows are merely numbered."""
@@ -130,8 +125,8 @@ class LoessFit(Components):
         scale = "Standard Error" if self.family == "gaussian" else "Scale Estimate"
         return (
             f"Call:\n{self.call!r}\n\nNumber of Observations: {self.n} \n"
-            f"Equivalent Number of Parameters: {format_number(round(self.surface.enp, 2))} \n"
-            f"Residual {scale}: {format_number(self.surface.scale, report_digits())} "
+            f"Equivalent Number of Parameters: {format_number(round(self.enp, 2))} \n"
+            f"Residual {scale}: {format_number(self.s, report_digits())} "
         )
 
 
@@ -308,7 +303,7 @@ def _predict(
         errors = shown(surface.at(points, errors=True))
     except Unfittable as error:
         raise ModelError(f"the local fits are singular ({error}); raise span or lower degree") from None
-    return LoessPrediction(values, errors, surface.scale, surface.one_delta**2 / surface.two_delta)
+    return LoessPrediction(values, errors, object.s, object.one_delta**2 / object.two_delta)
 
 
 @fitted.register
@@ -346,7 +341,7 @@ class LoessSummary(Report):
         cell = f"\t  cell = {format_number(chosen.cell)}" if chosen.surface == "interpolate" else ""
         lines = [
             repr(fit),
-            f"Trace of smoother matrix: {format_number(round(fit.surface.trace, 2))}  ({chosen.trace_hat})",
+            f"Trace of smoother matrix: {format_number(round(fit.trace_hat, 2))}  ({chosen.trace_hat})",
             "",
             "Control settings:",
             f"  span     :  {format_number(chosen.span)} ",

@@ -15,10 +15,8 @@ from rstep.errors import DataError
 from rstep.models.components import Components
 from rstep.models.decomposition import components_text
 from rstep.models.loess import surface_of
+from rstep.numerics.kernel_means import box_means, normal_means
 from rstep.numerics.loess import Settings
-
-# The normal kernel is cut off at this many standard deviations.
-KERNEL_REACH = 4
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -123,16 +121,9 @@ def ksmooth(
         grid = np.linspace(ends[0], ends[-1], count)
     is_box = choose("kernel", kernel, ["box", "normal"]) == "box"
     width = number("bandwidth", bandwidth, 1e-300)
-    spread = width / 4 / special.ndtri(0.75)
-    reach = width / 2 if is_box else KERNEL_REACH * spread
-    starts = np.searchsorted(across, grid - reach)
-    stops = np.searchsorted(across, grid + reach, "right")
-    means = np.full(len(grid), np.nan)
-    for i in np.flatnonzero(stops > starts):
-        near = slice(starts[i], stops[i])
-        weights = None if is_box else np.exp(-(((across[near] - grid[i]) / spread) ** 2) / 2)
-        means[i] = np.average(up[near], weights=weights)
-    return Curve(grid, means)
+    if is_box:
+        return Curve(grid, box_means(across, up, grid, width / 2))
+    return Curve(grid, normal_means(across, up, grid, width / 4 / special.ndtri(0.75)))
 
 
 @abbreviable

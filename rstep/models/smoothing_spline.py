@@ -19,6 +19,8 @@ from rstep.language.syntax import Apply, Name, Node
 from rstep.models.call import shown_argument
 from rstep.models.components import Components
 from rstep.models.smoothers import Curve, coordinates_of, vector_of
+from rstep.numerics.blas_threads import one_blas_thread
+from rstep.numerics.interpolation import Cubics
 from rstep.numerics.smoothing_spline import Problem, Smooth, knot_count
 
 SPAR_RANGE = (-1.5, 1.5)
@@ -43,7 +45,7 @@ class SmoothingSpline(Components):
     lambda_: float
     iterations: int
     call: Node
-    spline: Callable[..., np.ndarray]
+    spline: Cubics
 
     description = "a smoothing spline"
     components = (
@@ -75,12 +77,7 @@ class SmoothingSpline(Components):
     def at(self, x: np.ndarray, deriv: int = 0) -> np.ndarray:
         """The curve or a derivative. It is straight beyond the data."""
         length = self.x[-1] - self.x[0]
-        places = (x - self.x[0]) / length
-        inside = np.clip(places, 0, 1)
-        values = self.spline(inside, deriv)
-        if deriv == 0:
-            return values + (places - inside) * self.spline(inside, 1)
-        return (values if deriv == 1 else np.where(abs(places - inside) > 0, 0, values)) / length**deriv
+        return self.spline((x - self.x[0]) / length, deriv) / length**deriv
 
     def __repr__(self) -> str:
         spar = format_number(None if math.isnan(self.spar) else self.spar)
@@ -121,6 +118,7 @@ def _search(
 
 
 @abbreviable
+@one_blas_thread
 def smooth_spline(
     x: MatrixLike,
     y: VectorLike | None = None,
@@ -144,8 +142,6 @@ def smooth_spline(
     >>> round(smooth_spline(dataset("cars")).df, 3)
     2.635
     """
-    from scipy.interpolate import BSpline
-
     given = {
         "x": x,
         "y": y,
@@ -181,30 +177,31 @@ def smooth_spline(
     count = len(distinct) if all_knots else knot_count(len(distinct)) if nknots is None else nknots
     places = (distinct - distinct[0]) / np.ptp(distinct)
     chosen = np.linspace(1, len(places), whole_number("nknots", count, 4, len(places))).astype(int) - 1
-    problem = Problem(places, means, weights, places[chosen])
+    problem = Problem(places, means, weights, chosen)
     within = prior @ (up - means[owner]) ** 2
+    total = prior.sum()
     extra = number("df_offset", df_offset or 0)
     cost = 1 if penalty is None else number("penalty", penalty, 0)
 
     def generalized(smooth: Smooth) -> float:
-        used = (extra + cost * smooth.leverages.sum()) / prior.sum()
-        return (within + weights @ (means - smooth.fitted) ** 2) / prior.sum() / (1 - used) ** 2
+        used = (extra + cost * smooth.df) / total
+        return (within + weights @ (means - smooth.fitted) ** 2) / total / (1 - used) ** 2
 
     def left_out_together(smooth: Smooth) -> float:
         return (within + weights @ ((means - smooth.fitted) / (1 - smooth.leverages)) ** 2) / len(places)
 
     def at_spar(spar: float) -> Smooth:
-        return problem.solve(problem.ratio * 256 ** (3 * spar - 1))
+        return Smooth(problem, problem.ratio * 256 ** (3 * spar - 1))
 
     steps = 0
     try:
         if lambda_ is not None:
-            smooth = problem.solve(number("lambda_", lambda_, 0))
+            smooth = Smooth(problem, number("lambda_", lambda_, 0))
         elif spar is not None:
             smooth = at_spar(number("spar", spar, -3, 3))
         elif df is not None:
             target = number("df", df, 1, len(places))
-            spar, smooth, steps = _search(at_spar, lambda each: 3 + (each.leverages.sum() - target) ** 2)
+            spar, smooth, steps = _search(at_spar, lambda each: 3 + (each.df - target) ** 2)
         else:
             if cv and len(places) < len(up):
                 warn("x has ties, so cv=True leaves out equal values together; cv=False is safer")
@@ -218,7 +215,7 @@ def smooth_spline(
         y=smooth.fitted,
         w=weights,
         yin=means,
-        data=pd.DataFrame({"x": across, "y": up, "w": prior}, row_labels(x), copy=True),
+        data=pd.DataFrame(np.array([across, up, prior]).T, row_labels(x), ["x", "y", "w"]),
         lev=smooth.leverages,
         cv=bool(cv),
         cv_crit=float(press if cv else generalized(smooth)),
@@ -227,7 +224,7 @@ def smooth_spline(
         lambda_=smooth.penalty,
         iterations=steps,
         call=call,
-        spline=BSpline(problem.knots, smooth.coefficients, 3),
+        spline=smooth.curve(),
     )
 
 

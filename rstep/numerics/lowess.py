@@ -1,23 +1,29 @@
 """Cleveland's (1979) robust locally weighted regression.
 
-Every local line comes from five weighted sums, so one sparse product of the kernel with those terms fits all
-the lines at once. statsmodels' version fails when x has many ties.
+Every local line comes from five weighted sums, so a product of the kernel with those terms fits many
+lines at once. statsmodels' version fails when x has many ties.
 """
 
-from typing import Any
+from bisect import bisect_right
 
 import numpy as np
+
+from rstep.numerics.blas_threads import one_blas_thread
 
 # In a neighbourhood of more points than this, runs of adjacent points share one kernel weight.
 WEIGHTS_TO_DRAW = 2700
 WEIGHTS_TO_REPORT = 50_000
-KERNEL_CELLS = 4_000_000
+# A block of weights this large stays in the processor's cache while it is computed.
+KERNEL_CELLS = 2**15
+# A product with fewer rows than this is slow.
+FEWEST_CENTRES = 4
 # Neighbours that spread over less than this share of the range of x give a level, and no slope.
 LEAST_SPREAD = 1e-3
 NEGLIGIBLE = 1e-7
 ROUNDING = 1e-11
 
 
+@one_blas_thread
 def lowess(
     x: np.ndarray,
     y: np.ndarray,
@@ -29,42 +35,46 @@ def lowess(
     """The smooth of the finite points, as the corners of a polyline. They are about `delta` apart."""
     finite = np.flatnonzero(np.isfinite(x) & np.isfinite(y))
     order = finite[np.argsort(x[finite], kind="stable" if len(x) <= most_weights else None)]
-    x = x[order]
+    x = x[order].astype(float, copy=False)
     y = y[order]
     if len(x) < 2:
         return x, y
     width = x[-1] - x[0]
     corners = _corners(x, width / 100 if delta is None else delta)
     neighbours = min(max(int(span * len(x) + NEGLIGIBLE), 2), len(x))
-    starts = np.arange(0, len(x), -(-neighbours // most_weights))
-    kernels = _kernels(x, starts, x[corners], _radii(x, x[corners], neighbours))
+    run = -(-neighbours // most_weights)
+    starts = np.arange(0, len(x), run)
+    centres = x[corners]
+    kernels = _kernels(x if run == 1 else _middles(x, starts), centres, _radii(x, centres, neighbours))
     across = (x - x[len(x) // 2]) / (width or 1)
     level = y[len(y) // 2]
     centred = y - level
-    trust = np.ones(len(x))
+    terms = trusted = np.array([np.ones(len(x)), across, across * across, centred, across * centred])
     for remaining in range(iterations, -1, -1):
-        moment = trust * across
-        terms = (trust, moment, moment * across, trust * centred, moment * centred)
-        sums = np.column_stack([np.add.reduceat(term, starts) for term in terms])
-        heights = _line_heights(np.vstack([kernel @ sums for kernel in kernels]), across[corners])
+        runs = trusted if run == 1 else np.add.reduceat(trusted, starts, axis=1)
+        sums = np.concatenate([runs[:, near] @ kernel.T for near, kernel in kernels], axis=1)
+        heights = _line_heights(sums, across[corners])
         heights = np.where(np.isnan(heights), centred[corners], heights)
         if not remaining:
             break
-        misses = np.abs(centred - np.interp(x, x[corners], heights))
-        cutoff = 6 * np.median(misses)
+        misses = np.abs(centred - np.interp(x, centres, heights))
+        ranked = np.sort(misses)
+        cutoff = 3 * (ranked[len(x) // 2] + ranked[(len(x) - 1) // 2])
         # Where most points are fitted exactly, weights would follow the rounding errors.
-        if cutoff <= max(NEGLIGIBLE * misses.mean(), ROUNDING * np.abs(heights).max()):
+        if cutoff <= max(NEGLIGIBLE * misses.sum() / len(x), ROUNDING * np.abs(heights).max()):
             break
-        trust = (1 - np.minimum(misses / cutoff, 1) ** 2) ** 2
-    return x[corners], heights + level
+        trusted = terms * (1 - np.minimum(misses / cutoff, 1) ** 2) ** 2
+    return centres, heights + level
 
 
 def _corners(x: np.ndarray, delta: float) -> np.ndarray:
     """Where lines are fitted: from each place on to the last within `delta`, or else to the next."""
+    # A view gives plain floats, which are much quicker to search one at a time.
+    cells = x.data
     places = [0]
-    while (here := x[places[-1]]) < x[-1]:
-        beyond, out_of_reach = np.searchsorted(x, [here, here + delta], "right")
-        places.append(int(max(beyond, out_of_reach - 1)))
+    while (here := cells[places[-1]]) < cells[-1]:
+        last = bisect_right(cells, here + delta, places[-1]) - 1
+        places.append(last if cells[last] > here else last + 1)
     return np.array(places)
 
 
@@ -74,28 +84,44 @@ def _radii(x: np.ndarray, centres: np.ndarray, count: int) -> np.ndarray:
     return np.maximum(centres - x[first], x[first + count - 1] - centres)
 
 
-def _kernels(x: np.ndarray, starts: np.ndarray, centres: np.ndarray, radii: np.ndarray) -> list[Any]:
-    """Tricube weights, centres × runs of points, in slabs of rows."""
-    from scipy.sparse import csr_array
-
+def _middles(x: np.ndarray, starts: np.ndarray) -> np.ndarray:
     ends = np.append(starts[1:], len(x))
-    places = np.clip(np.add.reduceat(x, starts) / (ends - starts), x[starts], x[ends - 1])
-    first = np.searchsorted(places, centres - radii)
-    counts = np.searchsorted(places, centres + radii, "right") - first
-    slabs = []
-    for rows in np.array_split(np.arange(len(centres)), min(counts.sum() // KERNEL_CELLS + 1, len(centres))):
-        bounds = np.append(0, np.cumsum(counts[rows]))
-        owners = np.repeat(rows, counts[rows])
-        columns = np.arange(bounds[-1]) + np.repeat(first[rows] - bounds[:-1], counts[rows])
-        distances = np.abs(places[columns] - centres[owners]) / np.where(radii, radii, 1)[owners]
-        near = np.maximum(1 - distances * distances * distances, 0)
-        slabs.append(csr_array((near * near * near, columns, bounds), (len(rows), len(places))))
-    return slabs
+    return np.clip(np.add.reduceat(x, starts) / (ends - starts), x[starts], x[ends - 1])
+
+
+def _kernels(places: np.ndarray, centres: np.ndarray, radii: np.ndarray) -> list[tuple[slice, np.ndarray]]:
+    """Tricube weights in blocks. Each has a row for some centres, and a column for a slice of the places."""
+    firsts = places.searchsorted(centres - radii).tolist()
+    lasts = places.searchsorted(centres + radii, "right").tolist()
+    # A radius of 0 leaves weight only to the centre's own ties.
+    radii = np.maximum(radii, np.finfo(float).tiny)
+    blocks = []
+    start = 0
+    while start < len(centres):
+        stop = min(start + FEWEST_CENTRES, len(centres))
+        while stop < len(centres) and (stop + 1 - start) * (lasts[stop] - firsts[start]) <= KERNEL_CELLS:
+            stop += 1
+        near = slice(min(firsts[start:stop]), max(lasts[start:stop]))
+        blocks.append((near, _tricube(places[near] - centres[start:stop, None], radii[start:stop, None])))
+        start = stop
+    return blocks
+
+
+@np.errstate(over="ignore")
+def _tricube(distances: np.ndarray, radii: np.ndarray) -> np.ndarray:
+    """Overwrites the distances with their weights."""
+    cells = np.abs(distances, out=distances)
+    cells /= radii
+    cells *= cells * cells
+    np.subtract(1, cells, out=cells)
+    cells[cells < 0] = 0
+    cells *= cells * cells
+    return cells
 
 
 @np.errstate(all="ignore")
 def _line_heights(sums: np.ndarray, at: np.ndarray) -> np.ndarray:
     """NaN where no neighbour has any weight."""
-    x, xx, y, xy = sums.T[1:] / sums.T[0]
+    x, xx, y, xy = sums[1:] / sums[0]
     variance = xx - x * x
     return y + np.where(variance > LEAST_SPREAD**2, (xy - x * y) / variance, 0) * (at - x)

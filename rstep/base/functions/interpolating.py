@@ -1,5 +1,7 @@
 """Functions through given points, and small random moves of points."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from rstep.arguments import choose, whole_number
@@ -9,10 +11,13 @@ from rstep.base.functions.common import ONE, length_given, number_grid
 from rstep.base.random import stream
 from rstep.base.values import List, Value, Vector, doubles, new_list
 from rstep.errors import DataError
+from rstep.numerics.interpolation import Cubics, spline_through
 from rstep.numerics.rounding import to_decimals
 
+Points = tuple[np.ndarray, np.ndarray]
 
-def _points(x: Value, y: Vector | None) -> tuple[np.ndarray, np.ndarray]:
+
+def _points(x: Value, y: Vector | None) -> Points:
     """The complete points in order, with the mean height where several share an x."""
     if y is not None:
         columns = [numeric_cells(x), numeric_cells(y)]
@@ -24,11 +29,50 @@ def _points(x: Value, y: Vector | None) -> tuple[np.ndarray, np.ndarray]:
         columns.insert(0, np.arange(1.0, len(columns[0]) + 1))
     if len(set(map(len, columns))) != 1:
         raise DataError("x and y must have one length")
-    known = ~np.isnan(columns).any(axis=0)
-    places, groups = np.unique(columns[0][known], return_inverse=True)
-    if len(places) < 2:
+    known = ~(np.isnan(columns[0]) | np.isnan(columns[1]))
+    places, heights = (column[known].astype(float, copy=False) for column in columns)
+    order = places.argsort()
+    places = places[order]
+    heights = heights[order]
+    if len(places) < 2 or places[0] == places[-1]:
         raise DataError("interpolation needs at least two points")
-    return places, np.bincount(groups, columns[1][known]) / np.bincount(groups)
+    is_new = places[1:] != places[:-1]
+    if is_new.all():
+        return places, heights
+    starts = np.flatnonzero(np.append(True, is_new))
+    return places[starts], np.add.reduceat(heights, starts) / np.diff(starts, append=len(places))
+
+
+def _evenly(points: Points, n: float) -> Vector:
+    return doubles(np.linspace(points[0][0], points[0][-1], length_given("n", n)))
+
+
+def _lines_or_steps(
+    points: Points, method: str, yleft: float | None, yright: float | None, rule: Vector, f: float
+) -> Callable[[Vector], np.ndarray]:
+    places, heights = points
+    is_linear = choose("method", method, ["linear", "constant"]) == "linear"
+    rules = numeric_cells(rule)
+    left = yleft if yleft is not None else heights[0] if rules[0] == 2 else np.nan
+    right = yright if yright is not None else heights[-1] if rules[-1] == 2 else np.nan
+
+    def steps(wanted: np.ndarray) -> np.ndarray:
+        before = heights.take(places.searchsorted(wanted, "right") - 1, mode="clip")
+        if f:
+            before = before + f * (heights.take(places.searchsorted(wanted), mode="clip") - before)
+        outside = [wanted < places[0], wanted > places[-1], np.isnan(wanted)]
+        return np.select(outside, [left, right, wanted], before)
+
+    def at(v: Vector) -> np.ndarray:
+        wanted = numeric_cells(v)
+        # A search is far quicker for places in order.
+        order = wanted.argsort()
+        wanted = wanted[order]
+        values = np.empty(len(wanted))
+        values[order] = np.interp(wanted, places, heights, left, right) if is_linear else steps(wanted)
+        return values
+
+    return at
 
 
 @builtin("approxfun")
@@ -41,25 +85,7 @@ def approxfun(
     rule: Vector = ONE,
     f: float = 0,
 ) -> Builtin:
-    places, heights = _points(x, y)
-    is_linear = choose("method", method, ["linear", "constant"]) == "linear"
-    ends = np.where(numeric_cells(rule)[[0, -1]] == 2, heights[[0, -1]], np.nan)
-    left = ends[0] if yleft is None else yleft
-    right = ends[1] if yright is None else yright
-
-    def at(v: Vector) -> np.ndarray:
-        wanted = numeric_cells(v)
-        if is_linear:
-            return np.interp(wanted, places, heights, left, right)
-        position = np.interp(wanted, places, np.arange(len(places)))
-        before, after = (
-            np.interp(step(position), np.arange(len(places)), heights) for step in (np.floor, np.ceil)
-        )
-        return np.select(
-            [wanted < places[0], wanted > places[-1]], [left, right], before + f * (after - before)
-        )
-
-    return Builtin("approxfun", at, rows="each")
+    return Builtin("approxfun", _lines_or_steps(_points(x, y), method, yleft, yright, rule, f), rows="each")
 
 
 @builtin("approx")
@@ -74,41 +100,25 @@ def approx(
     rule: Vector = ONE,
     f: float = 0,
 ) -> List:
-    if xout is None:
-        places = _points(x, y)[0]
-        xout = doubles(np.linspace(places[0], places[-1], length_given("n", n)))
-    return new_list([xout, approxfun(x, y, method, yleft, yright, rule, f)(xout)], ["x", "y"])
+    points = _points(x, y)
+    xout = _evenly(points, n) if xout is None else xout
+    return new_list(
+        [xout, doubles(_lines_or_steps(points, method, yleft, yright, rule, f)(xout))], ["x", "y"]
+    )
+
+
+def _spline(points: Points, method: str) -> Cubics:
+    if not (np.isfinite(points[0]).all() and np.isfinite(points[1]).all()):
+        raise DataError("a spline cannot pass through infinite values")
+    return spline_through(*points, natural=choose("method", method, ["fmm", "natural"]) == "natural")
 
 
 @builtin("splinefun")
 def splinefun(x: Value, y: Vector | None = None, method: str = "fmm") -> Builtin:
-    """In the method of Forsythe, Malcolm and Moler, each end piece has the third derivative of the cubic
-    through the four points at that end."""
-    from scipy.interpolate import CubicSpline
-
-    places, heights = _points(x, y)
-    method = choose("method", method, ["fmm", "natural"])
-    curve = CubicSpline(places, heights, bc_type="natural" if method == "natural" else "not-a-knot")
-    if method == "fmm" and len(places) > 4:
-        # The spline is linear in its second derivatives at the ends, so two more splines settle those.
-        bends = [CubicSpline(places, 0 * heights, bc_type=((2, a), (2, 1 - a))).c[0, [0, -1]] for a in (1, 0)]
-        cubics = [
-            np.polyfit(places[end] - places[end].mean(), heights[end], 3)[0]
-            for end in (slice(4), slice(-4, None))
-        ]
-        natural = CubicSpline(places, heights, bc_type="natural").c[0, [0, -1]]
-        first, last = np.linalg.solve(np.transpose(bends), cubics - natural)
-        curve = CubicSpline(places, heights, bc_type=((2, first), (2, last)))
+    curve = _spline(_points(x, y), method)
 
     def at(x: Vector, deriv: int = 0) -> np.ndarray:
-        wanted = numeric_cells(x)
-        order = whole_number("deriv", deriv, 0, 3)
-        if method == "fmm":
-            return curve(wanted, order)
-        inside = np.clip(wanted, places[0], places[-1])
-        if order > 1:
-            return curve(inside, order) * (inside == wanted)
-        return curve(inside, 1) if order else curve(inside) + curve(inside, 1) * (wanted - inside)
+        return curve(numeric_cells(x), whole_number("deriv", deriv, 0, 3))
 
     return Builtin("splinefun", at, rows="each")
 
@@ -117,12 +127,10 @@ def splinefun(x: Value, y: Vector | None = None, method: str = "fmm") -> Builtin
 def spline(
     x: Value, y: Vector | None = None, n: float | None = None, method: str = "fmm", xout: Vector | None = None
 ) -> List:
+    points = _points(x, y)
     if xout is None:
-        places = _points(x, y)[0]
-        xout = doubles(
-            np.linspace(places[0], places[-1], 3 * len(places) if n is None else length_given("n", n))
-        )
-    return new_list([xout, splinefun(x, y, method)(xout)], ["x", "y"])
+        xout = _evenly(points, 3 * len(points[0]) if n is None else n)
+    return new_list([xout, doubles(_spline(points, method)(numeric_cells(xout)))], ["x", "y"])
 
 
 @builtin("jitter")
