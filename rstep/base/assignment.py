@@ -10,7 +10,7 @@ from rstep.base import times
 from rstep.base.coercion import cells_as, text_cells
 from rstep.base.matching import match_positions
 from rstep.base.operators import repeated
-from rstep.base.positions import ALL, Index, coordinate_positions, extending, is_coordinates
+from rstep.base.positions import ALL, Index, coordinate_positions, extending, is_coordinates, members
 from rstep.base.subscripts import array_positions, cell_attrs, element, take, take_rows
 from rstep.base.values import (
     SHAPE,
@@ -232,7 +232,9 @@ def _in_cells(x: Frame, index: Vector, value: Value | None) -> Frame:
     if value is None or len(value) not in (1, len(places)):
         raise DataError(f"the replacement needs 1 or {len(places):,} values")
     columns = list(x.cells)
-    for j in np.unique(places // rows):
-        own = np.flatnonzero(places // rows == j)
-        columns[j] = _stored(columns[j], places[own] % rows, value if len(value) == 1 else take(value, own))
+    for j, own in enumerate(members(places // max(rows, 1), len(columns))):
+        if len(own):
+            columns[j] = _stored(
+                columns[j], places[own] - j * rows, value if len(value) == 1 else take(value, own)
+            )
     return new_frame(columns, x.attrs["names"], x.attrs["row.names"])

@@ -188,7 +188,8 @@ def owned_value(thing: object) -> Any:
     return type(value)(cells, value.typeof, value.attrs)
 
 
-def put(x: Value, key: Any, value: object, caller: FrameType) -> None:
+def store(x: Value, key: Any, value: object) -> None:
+    """Changes `x` itself, and no value that shares its cells."""
     value = owned_value(value)
     in_place = _is_sole_owner(x)
     if not (in_place and _stored_one(x, key, value)):
@@ -200,6 +201,10 @@ def put(x: Value, key: Any, value: object, caller: FrameType) -> None:
         x.cells = result.cells
         x.typeof = result.typeof
         x.attrs = result.attrs
+
+
+def put(x: Value, key: Any, value: object, caller: FrameType) -> None:
+    store(x, key, value)
     if x._origin is not None:
         _write_back(x, caller)
 

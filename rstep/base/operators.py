@@ -6,6 +6,7 @@ from operator import add, eq, floordiv, ge, gt, le, lt, mod, mul, ne, sub, trued
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from rstep.base import times
 from rstep.base.coercion import (
@@ -46,6 +47,7 @@ from rstep.base.values import (
     logicals,
     new_array,
     new_frame,
+    objects,
     only,
     shaped,
     single,
@@ -302,19 +304,26 @@ def matrix_product(a: object, b: object) -> Vector:
     return new_array(product, "double", (rows, columns))
 
 
-def crossed(factors: list[Factor], separator: str, first_fastest: bool) -> Factor:
-    """The factor of all combinations of levels."""
+def crossed(factors: list[Factor], separator: str, first_fastest: bool, drop: bool = False) -> Factor:
+    """The factor of all combinations of levels, or with `drop` of those that occur."""
     result, *others = factors
     for other in others:
-        check_size(200 * len(result.levels) * len(other.levels))
         a, b = recycled(result.codes, other.codes)
-        if first_fastest:
-            codes = a + b * len(result.levels)
-            levels = [x + separator + y for y in other.levels for x in result.levels]
+        shape = (len(result.levels), len(other.levels))
+        codes = np.where((a < 0) | (b < 0), -1, a + b * shape[0] if first_fastest else a * shape[1] + b)
+        if drop:
+            # The added -1 comes first, so NA keeps its code whether or not it occurs.
+            numbers, kinds = pd.factorize(np.append(codes, -1), sort=True)
+            codes = numbers[:-1] - 1
+            kinds = kinds[1:]
         else:
-            codes = a * len(other.levels) + b
-            levels = [x + separator + y for x in result.levels for y in other.levels]
-        result = Factor(np.where((a < 0) | (b < 0), -1, codes), tuple(levels))
+            check_size(200 * math.prod(shape))
+            kinds = np.arange(math.prod(shape))
+        left, right = (
+            np.unravel_index(kinds, shape, "F" if first_fastest else "C") if len(kinds) else (kinds, kinds)
+        )
+        levels = objects(result.levels)[left] + objects(separator + each for each in other.levels)[right]
+        result = Factor(codes, tuple(levels))
     return result
 
 

@@ -1,5 +1,7 @@
 """What one of R's subscripts picks: by position from 1, by exclusion, by a mask or by name."""
 
+import itertools
+
 import numpy as np
 import pandas as pd
 
@@ -112,6 +114,14 @@ def coordinate_positions(x: Value, index: Vector) -> np.ndarray:
     if any(len(part) != len(shaped(index)) for part in parts):
         raise DataError("a matrix subscript holds positions from 1")
     return np.where(np.min(parts, axis=0) < 0, -1, np.ravel_multi_index(parts, dim, "clip", "F"))
+
+
+def members(codes: np.ndarray, count: int) -> list[np.ndarray]:
+    """The rows of each of `count` groups. A code of -1 is in none."""
+    # NumPy sorts short integers by radix, in linear time.
+    order = (codes.astype(np.int16) if count < 2**15 else codes).argsort(kind="stable")
+    ends = np.bincount(codes + 1, minlength=count + 1).cumsum().tolist()
+    return [order[start:end] for start, end in itertools.pairwise(ends)]
 
 
 def dimension_word(axis: int) -> str:

@@ -150,9 +150,9 @@ class Assignments(Calls):
             or (len(target.arguments) == 1 and ":" not in key)
         )
         old = self.member(whole, may_be_absent=True) if isinstance(whole, Member) else self.expression(whole)
-        return self.replacement(
-            whole, called("replaced", old, key if is_one else f"at[{key}]", value), operator
-        )
+        is_variable = isinstance(whole, Name) and not vocabulary.is_constant(whole.name)
+        changed = called("edited" if is_variable else "replaced", old, key if is_one else f"at[{key}]", value)
+        return self.replacement(whole, changed, operator)
 
     def is_editable(self, whole: Node, operator: str) -> bool:
         """Whether Python's own `whole[...] = value` does it: `whole` is a variable, or a column known to exist."""

@@ -18,7 +18,7 @@ def words(text: str) -> frozenset[str]:
 ONLY_PYTHON = words(
     """DROP MISSING NO_DROP NULL NotPorted R_NAMES argument_text as_name as_value at autoprint both callable
     copy dots dots_item each either force_now function generic inherited is_in later keep_plots lazy_ifelse
-    member named not_ported or_null replaced variables which_case"""
+    edited member named not_ported or_null replaced variables which_case"""
 )
 HELPERS = ONLY_PYTHON | words(
     "as_formula as_integer assign c data dataset get invisible is_null kronecker missing outer print seq warning with_"

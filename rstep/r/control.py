@@ -10,13 +10,14 @@ import numpy as np
 
 from rstep.base import subscripts
 from rstep.base.assignment import assigned, element_assigned
-from rstep.base.brackets import is_double_bracket, owned_value, read_key
+from rstep.base.brackets import is_double_bracket, owned_value, read_key, store
 from rstep.base.calling import Builtin, Dots, builtin
 from rstep.base.coercion import cells_as, without_levels
 from rstep.base.convert import as_value
 from rstep.base.functions.applying import simplified
 from rstep.base.results import Result
 from rstep.base.values import (
+    List,
     Value,
     Vector,
     check_size,
@@ -36,6 +37,7 @@ __all__ = [
     "at",
     "both",
     "each",
+    "edited",
     "either",
     "force_now",
     "later",
@@ -135,7 +137,7 @@ def which_case(x: object, *names: str) -> str | int | None:
 
 
 class _Subscripts:
-    """`at[i, :]` is those subscripts, for `replaced`."""
+    """`at[i, :]` is those subscripts, for `replaced` and `edited`."""
 
     def __getitem__(self, key: object) -> object:
         return key
@@ -154,6 +156,21 @@ def replaced(x: object, key: Any, value: object) -> Any:
     if is_double_bracket(key):
         return element_assigned(as_value(x), read_key(key[0])[0], owned_value(value))
     return assigned(as_value(x), read_key(key)[0], owned_value(value))
+
+
+def edited(x: object, key: Any, value: object) -> Any:
+    """`x[key] = value` for a variable that may be NULL, written `x = edited(x, key, value)`.
+
+    Unlike `replaced` it makes no copy, so a loop that fills `x` takes linear time.
+
+    >>> from rstep.r import *
+    >>> edited(edited(None, 1, "a"), 2, "b")
+    [1] "a" "b"
+    """
+    if type(x) is not Vector and type(x) is not List:
+        return replaced(x, key, value)
+    store(x, key, value)
+    return x
 
 
 def as_name(name: str) -> str:

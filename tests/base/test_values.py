@@ -115,3 +115,20 @@ def test_a_fit_takes_new_parts_but_refuses_a_change_that_predict_would_not_see()
     fit.rho = 0.5
     assert float(fit.rho) == 0.5
     assert float(r.predict(fit, r.data_frame(speed=0))) == pytest.approx(-17.579095)
+
+
+def test_filling_rows_and_appending_reuse_the_cells():
+    m = r.matrix(0, 3, 2)
+    m[1, :] = r.c(1, 2)
+    address = id(m.cells)
+    m[2, :] = r.c(3, 4)
+    assert id(m.cells) == address
+    grown = r.edited(r.edited(None, 1, 5), 2, 6)
+    address = id(grown.cells)
+    assert id(r.edited(grown, 3, 7).cells) == address
+    assert grown.to_numpy().tolist() == [5, 6, 7]
+
+
+def test_an_interaction_of_many_levels_names_only_those_that_occur():
+    ids = r.factor(r.seq_len(5000))
+    assert int(r.nlevels(r.interaction(ids, ids, drop=True))) == 5000

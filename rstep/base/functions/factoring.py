@@ -175,7 +175,7 @@ def factors_in(function: str, given: Sequence[object]) -> list[Value]:
 @builtin("interaction", rows="each")
 def interaction(factors: Dots, drop: bool = False, sep: str = ".", lex_order: bool = False) -> Vector:
     parts = [to_factor(part) for part in factors_in("interaction", factors.values)]
-    result = crossed(parts, sep, first_fastest=not lex_order)
+    result = crossed(parts, sep, first_fastest=not lex_order, drop=drop)
     result = result.renamed(result.levels, result.used_levels() if drop else result.levels)
     return from_factor(replace(result, ordered=False, contrasts=None))
 

@@ -4,6 +4,7 @@ import itertools
 import math
 
 import numpy as np
+import pandas as pd
 
 from rstep.arguments import Matcher
 from rstep.base.assignment import assigned
@@ -28,7 +29,7 @@ from rstep.base.functions.sets import identities
 from rstep.base.functions.summaries import mean
 from rstep.base.functions.tables import cell_places, spanned_attrs
 from rstep.base.operators import repeated
-from rstep.base.positions import ALL
+from rstep.base.positions import ALL, members
 from rstep.base.printing import value_text
 from rstep.base.subscripts import cell_attrs, take, take_rows
 from rstep.base.values import (
@@ -50,14 +51,6 @@ from rstep.base.values import (
 )
 from rstep.display.options import settings
 from rstep.errors import ArgumentError, DataError, warn
-
-
-def members(codes: np.ndarray, count: int) -> list[np.ndarray]:
-    """The rows of each of `count` groups. A code of -1 is in none."""
-    # NumPy sorts short integers by radix, in linear time.
-    order = (codes.astype(np.int16) if count < 2**15 else codes).argsort(kind="stable")
-    ends = np.bincount(codes + 1, minlength=count + 1).cumsum().tolist()
-    return [order[start:end] for start, end in itertools.pairwise(ends)]
 
 
 def _part(x: Value, rows: np.ndarray) -> Value:
@@ -251,11 +244,10 @@ def stack(x: List) -> Frame:
         raise ArgumentError("stack() takes a data frame or a named list of vectors")
     if len(usable) < len(x):
         warn("stack() leaves out the columns that are factors or lists")
-    levels = list(dict.fromkeys(labels[place] for place in usable))
-    codes = np.repeat(
-        [levels.index(labels[place]) for place in usable], [len(x.cells[place]) for place in usable]
-    )
-    return new_frame([joined(list(x.cells[usable])), coded(codes, levels)], ["values", "ind"])
+    kinds, levels = pd.factorize(objects(labels)[usable])
+    parts = x.cells[usable].tolist()
+    codes = kinds.repeat(list(map(size_of, parts)))
+    return new_frame([joined(parts), coded(codes, levels.tolist())], ["values", "ind"])
 
 
 @builtin("unstack")
