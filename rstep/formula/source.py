@@ -155,12 +155,13 @@ class Source:
         )
 
     @cached_property
-    def columns(self) -> dict[str, Any]:
-        """The data's keys by their names as text; a repeated name maps to ABSENT."""
-        keys: dict[str, Any] = {}
-        for key in self.data.columns.tolist() if isinstance(self.data, pd.DataFrame) else self.data or ():
-            keys[str(key)] = ABSENT if str(key) in keys else key
-        return keys
+    def columns(self) -> dict[str, int | None]:
+        """The positions of the data's columns by their names as text; a repeated name has none."""
+        keys = self.data.columns.tolist() if isinstance(self.data, pd.DataFrame) else self.data or ()
+        positions: dict[str, int | None] = {}
+        for position, name in enumerate(map(str, keys)):
+            positions[name] = None if name in positions else position
+        return positions
 
     @property
     def local_variables(self) -> dict[str, Any]:
@@ -187,40 +188,28 @@ class Source:
         if not isinstance(self.data, pd.DataFrame):
             return ABSENT if self.data is None else self.data.get(name, ABSENT)
         if name not in self.read:
-            key = self._key(self.data, name)
-            if key is ABSENT:
+            position = self._position(self.data, name)
+            if position is None:
                 return ABSENT
             if self.borrowed_rows is not None and self.data.index is not self.borrowed_rows:
                 raise DataError(
                     f"the rows of the data have changed since the fit, which has no copy of {name}"
                 )
-            if self._floats is not None:
-                return self.read.setdefault(name, self._floats[:, self.data.columns.get_loc(key)].copy())
-            column = self.data[key]
-            is_plain = isinstance(column.dtype, np.dtype) and column.dtype.kind not in "mM"
-            self.read[name] = column.to_numpy(copy=True) if is_plain else column.array.copy()
+            # pandas' public ways make a Series first, which for a few columns takes as long as a small fit.
+            self.read[name] = self.data._get_column_array(position).copy()
         return self.read[name]
 
-    @cached_property
-    def _floats(self) -> np.ndarray | None:
-        """A frame that is one array of floats. pandas takes longer to hand out its columns than a small fit takes."""
-        assert isinstance(self.data, pd.DataFrame)
-        if self.data._mgr.nblocks != 1 or len(self.data.columns) == 1:
-            return None
-        cells = self.data.to_numpy()
-        return cells if cells.dtype == float else None
-
-    def _key(self, frame: pd.DataFrame, name: str) -> Any:
+    def _position(self, frame: pd.DataFrame, name: str) -> int | None:
         """Listing the names of a wide frame takes longer than a small fit, so pandas is asked first."""
         try:
             position = frame.columns.get_loc(name)
         except (KeyError, TypeError):
             position = None
         if type(position) is int:
-            return name
+            return position
         if (position is None and isinstance(frame.columns.dtype, pd.StringDtype)) or name not in self.columns:
-            return ABSENT
-        if self.columns[name] is ABSENT:
+            return None
+        if self.columns[name] is None:
             raise DataError(f"the data has more than one column called {name!r}")
         return self.columns[name]
 

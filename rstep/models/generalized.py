@@ -27,7 +27,6 @@ from rstep.models.families import Family, FamilyLike, gaussian, read_family
 from rstep.models.fit import missingness_text
 from rstep.models.inputs import Contrasts, FormulaLike, NaAction
 from rstep.models.linear import LikelihoodFit, labelled_residuals, refuse_singular
-from rstep.numerics.blas_threads import one_blas_thread
 from rstep.numerics.irls import Iterate, Problem, irls
 from rstep.numerics.links import EPSILON
 from rstep.numerics.slabs import SlabMatrix
@@ -57,7 +56,6 @@ class GeneralizedFit(LikelihoodFit):
     internals: ClassVar[tuple[str, ...]] = ("problem", "iterate", "problem_on", "from_iterate", "fit_columns")
 
     @classmethod
-    @one_blas_thread
     def from_frame(cls, call: Call, frame: ModelFrame) -> Self:
         choose("method", call.get("method", "glm.fit"), ["glm.fit"])
         family = read_family(call.get("family", gaussian))

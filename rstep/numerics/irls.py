@@ -46,7 +46,9 @@ class Problem:
 
     def deviances(self, eta: np.ndarray, rows: slice = slice(None)) -> np.ndarray:
         """The deviance over `rows` for each row of `eta`; NaN where a mean is out of range."""
-        mu = self.link.mean(eta)
+        return self.deviances_at(eta, self.link.mean(eta), rows)
+
+    def deviances_at(self, eta: np.ndarray, mu: np.ndarray, rows: slice = slice(None)) -> np.ndarray:
         terms = self.distribution.unit_deviance(self.y[rows], mu)
         valid = self.is_valid(eta, mu)
         if not valid.all():
@@ -64,21 +66,21 @@ class Problem:
         mu *= -law.canonical_slope * self.weights[rows]
         return mu
 
-    def linearized(self, eta: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The working residuals and the working weights."""
-        mu = self.link.mean(eta)
+    def linearized(self, eta: np.ndarray, mu: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
+        """The working residuals and the working weights. `mu` has the means, if they are at hand."""
+        mu = self.link.mean(eta) if mu is None else mu
         slope = self.link.slope(eta)
         weights = self.weights * slope**2 / self.distribution.variance(mu)
         return (self.y - mu) / slope, np.where(self.weights > 0, weights, 0)
 
-    def working_response(self, eta: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def working_response(self, eta: np.ndarray, mu: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
         """The response and the weights of the least-squares step from `eta`."""
-        residuals, weights = self.linearized(eta)
+        residuals, weights = self.linearized(eta, mu)
         return np.where(weights > 0, eta - self.offset + residuals, 0.0), weights
 
-    def working_triangle(self, matrix: SlabMatrix, eta: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def working_triangle(self, matrix: SlabMatrix, eta: np.ndarray, mu: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
         """The triangle of that step, and its weights."""
-        target, weights = self.working_response(eta)
+        target, weights = self.working_response(eta, mu)
         return triangle(matrix.slabs(target), weights, matrix.has_intercept), weights
 
     def log_likelihood(self, eta: np.ndarray, deviance: float) -> float:
@@ -111,7 +113,6 @@ class Iterate:
     former_eta: np.ndarray
 
 
-@one_blas_thread
 def irls(
     problem: Problem, matrix: SlabMatrix, eta: np.ndarray | None = None, start: np.ndarray | None = None
 ) -> Iterate:
@@ -119,7 +120,7 @@ def irls(
 
     The full steps that R takes can overshoot for good. The iteration is then run again with shorter ones.
     """
-    with np.errstate(all="ignore"):
+    with one_blas_thread.for_cells(matrix.height * matrix.width), np.errstate(all="ignore"):
         if eta is None:
             eta = (
                 problem.link.predictor(problem.usual_start())
@@ -133,7 +134,8 @@ def irls(
 def _iterate(
     problem: Problem, matrix: SlabMatrix, eta: np.ndarray, previous: np.ndarray | None, damped: bool
 ) -> Iterate:
-    deviance = float(problem.deviances(eta))
+    mu = problem.link.mean(eta)
+    deviance = float(problem.deviances_at(eta, mu))
     at_boundary = False
     if not math.isfinite(deviance):
         raise OutOfRange("the starting values give means outside the family's range; pass others as start=")
@@ -141,13 +143,14 @@ def _iterate(
     history = []
     for iteration in range(1, problem.maxit + 1):
         former_eta = eta
-        factor, weights = problem.working_triangle(matrix, eta)
+        factor, weights = problem.working_triangle(matrix, eta, mu)
         solution = solve_triangle(factor, problem.tolerance)
         coefficients = np.where(np.isnan(solution.coefficients), 0.0, solution.coefficients)
         old_deviance = deviance
         for _ in range(HALVINGS):
             eta = matrix.times(coefficients) + problem.offset
-            deviance = float(problem.deviances(eta))
+            mu = problem.link.mean(eta)
+            deviance = float(problem.deviances_at(eta, mu))
             if previous is None or (math.isfinite(deviance) and not (damped and deviance > least)):
                 break
             coefficients = (coefficients + previous) / 2

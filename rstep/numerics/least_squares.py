@@ -69,7 +69,7 @@ def upper_part(matrix: np.ndarray) -> np.ndarray:
 
 
 def refuse_huge(cells: np.ndarray) -> None:
-    if not np.abs(cells).max(initial=0) < LARGEST:
+    if not np.maximum.reduce(np.abs(cells), axis=None, initial=0) < LARGEST:
         raise DataError(f"the model holds numbers beyond {LARGEST:g}, whose squares overflow; rescale them")
 
 
@@ -77,13 +77,17 @@ def column_norms(matrix: np.ndarray) -> np.ndarray:
     return np.sqrt(np.einsum("ij,ij->j", matrix, matrix))
 
 
-@one_blas_thread
 def eliminate(matrix: np.ndarray, floors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Triangularizes the first len(floors) columns in order, overwriting `matrix` (column order is quickest).
 
     A column is aliased, and skipped, if what the earlier ones leave of it is no longer than its floor.
     Returns the positions of the other columns, and Q'matrix: upper triangular in those columns.
     """
+    with one_blas_thread.for_cells(matrix.size):
+        return _eliminated(matrix, floors), matrix
+
+
+def _eliminated(matrix: np.ndarray, floors: np.ndarray) -> np.ndarray:
     count = len(floors)
     height = len(matrix)
     kept: list[int] = []
@@ -111,7 +115,7 @@ def eliminate(matrix: np.ndarray, floors: np.ndarray) -> tuple[np.ndarray, np.nd
             # Narrow panels from here on bound the work that each further aliased column wastes.
             start = stop + 1
             panel = PANEL
-    return np.array(kept, dtype=np.intp), matrix
+    return np.array(kept, dtype=np.intp)
 
 
 def invert(upper: np.ndarray) -> np.ndarray:
@@ -141,7 +145,8 @@ class Solution:
     @cached_property
     def clearance(self) -> float:
         """The least share of its length that the earlier columns leave of a kept one."""
-        return (np.abs(self.upper.diagonal()) / (column_norms(self.upper) + TINY)).min(initial=1.0)
+        upper = self.upper
+        return np.minimum.reduce(np.abs(upper.diagonal()) / (column_norms(upper) + TINY), initial=1.0)
 
     @property
     def effects(self) -> np.ndarray:

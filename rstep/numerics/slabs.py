@@ -62,15 +62,33 @@ class SlabMatrix:
         return out
 
 
+class AllColumns(SlabMatrix):
+    """A matrix held in column order. `intercept` says that its column 0 is all ones."""
+
+    def __init__(self, whole: np.ndarray, intercept: bool) -> None:
+        self.whole = whole
+        self.height, self.width = whole.shape
+        self.has_intercept = intercept
+
+    def fill(self, out: np.ndarray, rows: slice) -> None:
+        out[: self.width] = self.whole.T[:, rows]
+
+    def matrix(self) -> np.ndarray:
+        return self.whole
+
+    def times(self, right: np.ndarray) -> np.ndarray:
+        return self.whole @ right
+
+
 class SomeColumns(SlabMatrix):
     """Chosen columns of a matrix held in column order. `intercept` says that its column 0 is all ones."""
 
     def __init__(self, whole: np.ndarray, columns: Sequence[int], intercept: bool) -> None:
         self.whole = whole
-        self.columns = list(columns)
+        self.columns = np.array(columns, dtype=np.intp)
         self.height = len(whole)
         self.width = len(self.columns)
-        self.has_intercept = intercept and self.columns[:1] == [0]
+        self.has_intercept = intercept and self.columns[:1].tolist() == [0]
 
     def fill(self, out: np.ndarray, rows: slice) -> None:
         out[: self.width] = self.whole.T[self.columns, rows]

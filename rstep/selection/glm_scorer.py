@@ -16,7 +16,7 @@ from rstep.numerics.blas_threads import one_blas_thread
 from rstep.numerics.irls import Iterate, irls, score_statistic
 from rstep.numerics.least_squares import triangle
 from rstep.numerics.neighbour_fits import fit_together
-from rstep.numerics.slabs import SomeColumns
+from rstep.numerics.slabs import AllColumns, SlabMatrix, SomeColumns
 from rstep.numerics.updates import Neighbourhood, side_by_side
 from rstep.selection.lm_scorer import f_tests
 from rstep.selection.scorer import Round, distinct_rows, in_batches, same_cases
@@ -62,11 +62,11 @@ class GeneralizedScorer:
         used = self.part(side_by_side(columns, adds))
         return triangle(used.slabs(self.problem.y), self.problem.weights, used.has_intercept)
 
-    def part(self, columns: Columns) -> SomeColumns:
+    def part(self, columns: Columns) -> SlabMatrix:
         if self.matrix is not None:
             return SomeColumns(self.matrix, columns, self.design.has_intercept)
         design = part_of(self.design, columns)
-        return SomeColumns(cells_of(design), range(design.width), design.has_intercept)
+        return AllColumns(cells_of(design), design.has_intercept)
 
     def start_for(self, columns: Columns) -> np.ndarray | None:
         """The predictor from which to fit these columns, if a neighbour's fit gives one."""

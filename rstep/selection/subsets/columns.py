@@ -39,7 +39,7 @@ def best_columns(triangle: np.ndarray, settings: Settings) -> Subsets:
     free = allowed & ~settings.always
     count = int(np.count_nonzero(free))
     term_of = np.where(free, free.cumsum() - 1, -1)[allowed]
-    with one_blas_thread:
+    with one_blas_thread.for_cells(triangle.shape[1] ** 2):
         problem = reduce_problem(
             triangle[:, [*allowed.tolist(), True]],
             term_of,

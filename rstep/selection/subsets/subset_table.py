@@ -11,6 +11,7 @@ import pandas as pd
 from pandas.api.extensions import ExtensionArray
 
 from rstep.arguments import whole_number
+from rstep.base.values import objects
 from rstep.display.numbers import format_numbers, nan_as_na
 from rstep.display.options import report_digits
 from rstep.display.tables import aligned
@@ -215,14 +216,13 @@ class SubsetTable(SelectionFromFit):
         terms = self.fit.terms.term_labels
         texts = np.full(len(members), "", dtype=object)
         for start, codes in zip(range(0, len(terms), 8), np.packbits(members, axis=1).T, strict=True):
-            parts = np.empty((2, 256), dtype=object)
-            for code in np.flatnonzero(np.bincount(codes)).tolist():
-                parts[0, code] = " + ".join(
-                    t for i, t in enumerate(terms[start : start + 8]) if code & 128 >> i
-                )
-                parts[1, code] = " + " + parts[0, code]
+            some = terms[start : start + 8]
+            tails = [""]
+            for term in reversed(some):
+                tails += [f" + {term}{tail}" for tail in tails]
+            parts = objects([tail[3:] for tail in tails] + tails)
             rows = np.flatnonzero(codes)
-            texts[rows] += parts[texts[rows].astype(bool).astype(int), codes[rows]]
+            texts[rows] += parts[texts[rows].astype(bool) * len(tails) + (codes[rows] >> 8 - len(some))]
         texts[~members.any(axis=1)] = "1" if self.fit.terms.intercept else "0"
         return texts
 
