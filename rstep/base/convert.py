@@ -13,6 +13,7 @@ import pandas as pd
 from rstep.base import times
 from rstep.base.coercion import cells_as, codes_of, flat_columns, frame_matrix, from_factor, text_cells
 from rstep.base.factors import as_factor, level_label, level_names
+from rstep.base.labels import as_labels
 from rstep.base.values import (
     Frame,
     List,
@@ -116,6 +117,8 @@ def index_labels(index: pd.Index) -> np.ndarray | None:
         return None
     if isinstance(index.dtype, np.dtype) and index.dtype.kind == "i":
         return index.to_numpy()
+    if isinstance(index.dtype, pd.StringDtype) and not index.hasnans:
+        return index.to_numpy(object)
     return objects(map(level_label, index.tolist()))
 
 
@@ -215,7 +218,7 @@ def to_numpy(x: Value) -> np.ndarray:
 
 def index_of(labels: np.ndarray) -> pd.Index:
     """R's names or row names as pandas' labels."""
-    return pd.RangeIndex(1, len(labels) + 1) if is_numbered(labels) else pd.Index(labels)
+    return pd.RangeIndex.from_range(range(1, len(labels) + 1)) if is_numbered(labels) else pd.Index(labels)
 
 
 def _index(labels: np.ndarray | None) -> pd.Index | None:
@@ -229,7 +232,7 @@ def to_pandas(x: Value, from_one: bool = False) -> pd.Series | pd.DataFrame:
         rows = x.attrs["row.names"]
         index = pd.RangeIndex(len(rows)) if is_numbered(rows) and not from_one else _index(rows)
         frame = pd.DataFrame(dict(enumerate(map(to_column, columns))), index, copy=False)
-        frame.columns = pd.Index(names)
+        frame.columns = as_labels(names)
         return frame
     if len(x.attrs.get("dim", ())) > 2:
         raise DataError(f"an array of {shaped(x).ndim} dimensions has no pandas form; use .to_numpy()")

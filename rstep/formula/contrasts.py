@@ -6,9 +6,9 @@ import pandas as pd
 from rstep.arguments import abbreviable
 from rstep.base.convert import as_unlabelled
 from rstep.base.functions.common import strings
+from rstep.base.labels import as_labels
 from rstep.base.types import VectorLike
 from rstep.base.values import dimnames_of, label_texts, shaped
-from rstep.formula.labels import as_labels
 from rstep.formula.library import FUNCTIONS
 
 

@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 
 from rstep.base.factors import Factor
+from rstep.base.labels import as_labels
 from rstep.errors import FormulaError, warn
 from rstep.formula.frame import ModelFrame
-from rstep.formula.labels import as_labels
 from rstep.formula.terms import Term
 from rstep.formula.values import Matrix, check_cells
 from rstep.numerics.slabs import SlabMatrix

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rstep.formula.labels import as_labels
+from rstep.base.labels import as_labels
 
 WEIGHTS = "(weights)"
 OFFSET = "(offset)"

@@ -9,10 +9,10 @@ import pandas as pd
 from scipy import special
 
 from rstep.arguments import probability
+from rstep.base.labels import as_labels
 from rstep.display.numbers import Cell, format_numbers
 from rstep.display.statistics import coefficient_text
 from rstep.errors import ArgumentError, ModelError, did_you_mean
-from rstep.formula.labels import as_labels
 from rstep.generics import vcov
 from rstep.models.fit import Fit
 from rstep.models.linear import LikelihoodFit, MultipleFit

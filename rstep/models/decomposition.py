@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from rstep.base.labels import as_labels
 from rstep.base.printing import value_text
 from rstep.base.results import to_r
 from rstep.base.values import new_list, with_attrs
 from rstep.formula.design import Design
-from rstep.formula.labels import as_labels
 from rstep.models.components import Components
 from rstep.numerics.blas_threads import one_blas_thread
 from rstep.numerics.householder import reflect

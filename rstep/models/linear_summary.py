@@ -10,6 +10,7 @@ import pandas as pd
 from scipy import special
 
 from rstep.arguments import abbreviable
+from rstep.base.labels import as_labels
 from rstep.base.results import to_r
 from rstep.base.values import Value, with_attrs
 from rstep.display.numbers import (
@@ -25,7 +26,6 @@ from rstep.display.report import Report
 from rstep.display.symbols import symnum
 from rstep.display.tables import matrix_text, vector_text
 from rstep.errors import warn
-from rstep.formula.labels import as_labels
 from rstep.formula.terms import Terms
 from rstep.generics import coef, residuals, summary, vcov
 from rstep.models.accessors import require

@@ -51,7 +51,7 @@ def model_response(data: pd.DataFrame | Fit, type: str = "any") -> pd.Series | p
     table = data if isinstance(data, pd.DataFrame) else require("model_response", data, Fit).model
     if table.shape[1] == 0:
         raise DataError("the model frame has no response")
-    names = table.attrs.get("response", table.columns[:1])
+    names = table.attrs["response"] if "response" in table.attrs else table.columns[:1]
     if not len(names):
         raise DataError("the model frame's formula has no response")
     response = table[list(names)] if len(names) > 1 else table[names[0]].rename(None)

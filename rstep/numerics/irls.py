@@ -73,12 +73,16 @@ class Problem:
         weights = self.weights * slope**2 / self.distribution.variance(mu)
         return (self.y - mu) / slope, np.where(self.weights > 0, weights, 0)
 
-    def working_response(self, eta: np.ndarray, mu: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
+    def working_response(
+        self, eta: np.ndarray, mu: np.ndarray | None = None
+    ) -> tuple[np.ndarray, np.ndarray]:
         """The response and the weights of the least-squares step from `eta`."""
         residuals, weights = self.linearized(eta, mu)
         return np.where(weights > 0, eta - self.offset + residuals, 0.0), weights
 
-    def working_triangle(self, matrix: SlabMatrix, eta: np.ndarray, mu: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
+    def working_triangle(
+        self, matrix: SlabMatrix, eta: np.ndarray, mu: np.ndarray | None = None
+    ) -> tuple[np.ndarray, np.ndarray]:
         """The triangle of that step, and its weights."""
         target, weights = self.working_response(eta, mu)
         return triangle(matrix.slabs(target), weights, matrix.has_intercept), weights

@@ -1,4 +1,4 @@
-"""`predict` of a polynomial or spline basis, which lessons use to draw its curves."""
+"""`predict` on R's values: for a basis, whose curves lessons draw, and for new data that is one of R's frames."""
 
 import functools
 from collections.abc import Callable
@@ -6,8 +6,10 @@ from typing import Any
 
 from rstep.arguments import abbreviable
 from rstep.base.convert import as_value
-from rstep.base.values import Value, Vector, doubles, inherits
+from rstep.base.values import Frame, Value, Vector, Wrapped, doubles, inherits
 from rstep.formula.library import HOOKS, OWN
+from rstep.formula.source import as_table
+from rstep.models.linear import LikelihoodFit
 
 
 @abbreviable
@@ -23,6 +25,21 @@ def predict_basis(object: Value, newdata: object = None, newx: object = None) ->
     if kind == "poly":
         return OWN[kind](as_value(x), **settings, raw="coefs" not in settings, simple=True)
     return OWN[kind](as_value(x), **settings, intercept=object.attrs["intercept"])
+
+
+def reading_frames(predict: Callable[..., Any]) -> Callable[..., Any]:
+    """The formula of an `lm` or `glm` fit reads R's columns as they are, so its new data need not become pandas'."""
+
+    def columns(argument: object) -> object:
+        return as_table(argument) if isinstance(argument, Frame) else argument
+
+    @functools.wraps(predict)
+    def call(*args: object, **named: object) -> Any:
+        if not args or not isinstance(args[0], Wrapped) or not isinstance(args[0]._thing, LikelihoodFit):
+            return predict(*args, **named)
+        return predict(*map(columns, args), **{name: columns(each) for name, each in named.items()})
+
+    return call
 
 
 def predicting(predict: Callable[..., Any]) -> Callable[..., Any]:

@@ -4,10 +4,12 @@ from typing import Any
 
 import numpy as np
 
+from rstep.arguments import choose
 from rstep.base.calling import Builtin, builtin
 from rstep.base.coercion import numeric_cells
 from rstep.base.functions.qr import qr, qr_coef, qr_qty
 from rstep.base.values import (
+    Frame,
     List,
     Value,
     Vector,
@@ -20,6 +22,7 @@ from rstep.base.values import (
     objects,
     only,
     shaped,
+    with_attrs,
 )
 from rstep.errors import ArgumentError, DataError
 from rstep.numerics.least_squares import TOLERANCE
@@ -92,6 +95,21 @@ def lm_wfit(x: Vector, y: Vector, w: Vector, offset: Vector | None = None, tol: 
         "df.residual",
     ]
     return new_list([parts[name] for name in order], order)
+
+
+@builtin("model.response")
+def model_response(data: Value, type: str = "any") -> Value:
+    """R's `model.response`: the first variable of a model frame, named by its rows."""
+    kind = choose("type", type, ["any", "numeric", "double"])
+    if not isinstance(data, Frame) or not len(data.cells):
+        raise DataError("model.response needs a model frame with a response")
+    response = data.cells[0]
+    if kind != "any":
+        response = doubles(numeric_cells(response), only(response.attrs, ("dim", "dimnames")))
+    rows = data.attrs["row.names"]
+    if "dim" in response.attrs:
+        return with_attrs(response, {"dimnames": (rows, dimnames_of(response)[1])})
+    return with_attrs(response, {"names": rows})
 
 
 @builtin("weighted.residuals")

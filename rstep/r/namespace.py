@@ -132,6 +132,8 @@ def _gathered() -> dict[str, object]:
             names[name] = _either(wrapped[name], on_values(thing, name, _native(name, thing)))
         else:
             names[name] = on_values(thing, name, _native(name, thing))
+    for name in ("predict", "predict_lm", "predict_glm"):
+        names[name] = bases.reading_frames(names[name])  # type: ignore[arg-type]
     names["predict"] = bases.predicting(names["predict"])  # type: ignore[arg-type]
     names |= {name: wrapped[name] for name in ("attach", "detach", "options")}
     names |= {name: getattr(module, name) for module in LANGUAGE for name in module.__all__}
