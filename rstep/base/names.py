@@ -3,18 +3,30 @@
 import re
 from collections.abc import Sequence
 
-RESERVED = re.compile(
-    "if|else|repeat|while|function|for|next|break|in|TRUE|FALSE|NULL|Inf|NaN|NA"
-    "|NA_(integer|real|character|complex)_"
-)
+RESERVED = {"if", "else", "repeat", "while", "function", "for", "next", "break", "in"}
+RESERVED |= {
+    "TRUE",
+    "FALSE",
+    "NULL",
+    "Inf",
+    "NaN",
+    "NA",
+    "NA_integer_",
+    "NA_real_",
+    "NA_character_",
+    "NA_complex_",
+}
 VALID_START = re.compile(r"[^\W\d_]|\.(?!\d)")
 INVALID = re.compile(r"[^\w.]")
 
 
 def valid_name(name: str) -> str:
-    if RESERVED.fullmatch(name):
+    if name in RESERVED:
         return name + "."
-    return INVALID.sub(".", name if VALID_START.match(name) else "X" + name)
+    start = "" if name[:1].isalpha() or VALID_START.match(name) else "X"
+    dotted = name.replace(" ", ".")
+    is_plain = dotted.isascii() and dotted.replace(".", "_").isidentifier()
+    return start + (dotted if is_plain else INVALID.sub(".", dotted))
 
 
 def unique_names(names: Sequence[str], separator: str = ".") -> list[str]:
@@ -25,13 +37,13 @@ def unique_names(names: Sequence[str], separator: str = ".") -> list[str]:
         return result
     suffixes: dict[str, int] = {}
     for i, stem in enumerate(names):
-        if stem in suffixes:
-            while f"{stem}{separator}{suffixes[stem]}" in taken:
-                suffixes[stem] += 1
-            result[i] = f"{stem}{separator}{suffixes[stem]}"
-            taken.add(result[i])
-        else:
-            suffixes[stem] = 1
+        suffix = suffixes.get(stem, 0)
+        if suffix:
+            while (name := f"{stem}{separator}{suffix}") in taken:
+                suffix += 1
+            result[i] = name
+            taken.add(name)
+        suffixes[stem] = suffix + 1
     return result
 
 

@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -33,6 +34,7 @@ from rstep.display.numbers import format_numbers
 from rstep.display.options import settings
 from rstep.display.tables import aligned, matrix_text, numbered_text, text_width, vector_text
 
+ESCAPED = re.compile(r"[\x00-\x1f\\]")
 MAX_PRINT = 99_999
 HIDDEN = {*SHAPE, "printer", "row.names", "comment"}
 EMPTY_NAMES = {"double": "numeric"}
@@ -45,16 +47,22 @@ def cell_texts(x: Value, digits: int | None = None, quote: bool = False) -> list
     if times.is_time(x):
         return [text or "<NA>" for text in times.time_texts(x)]
     if x.typeof == "character" or is_factor(x):
-        return [_escaped(text, quote) for text in text_cells(x)]
+        return _all_escaped(text_cells(x).tolist(), quote)
     if x.typeof == "double":
         return format_numbers(number_cells(x.cells), digits)
     return aligned([text or "NA" for text in text_cells(x)])
 
 
+def _all_escaped(words: list[str | None], quote: bool) -> list[str]:
+    if not quote and not ESCAPED.search("".join(filter(None, words))):
+        return ["<NA>" if text is None else text for text in words]
+    return [_escaped(text, quote) for text in words]
+
+
 def _escaped(text: str | None, quote: bool) -> str:
     if text is None:
         return "NA" if quote else "<NA>"
-    written = json.dumps(text, ensure_ascii=False)
+    written = json.encoder.encode_basestring(text)
     return written if quote else written[1:-1].replace('\\"', '"')
 
 
@@ -121,7 +129,7 @@ def _omitted(count: int, what: str) -> str:
 
 
 def _labels(labels: np.ndarray) -> list[str]:
-    return [_escaped(label, False) for label in label_texts(labels)]
+    return _all_escaped(label_texts(labels).tolist(), quote=False)
 
 
 def _vector_text(x: Value, digits: int | None, quote: bool) -> str:
@@ -145,10 +153,10 @@ def _factor_text(x: Value) -> str:
         body += f'\nattr(,"contrasts")\n{value_text(x.attrs["contrasts"])}'
     if "scores" in x.attrs:
         body += f'\nattr(,"scores")\n{value_text(x.attrs["scores"])}'
-    levels = [_escaped(level, False) for level in x.attrs["levels"]]
+    levels = _all_escaped(list(x.attrs["levels"]), quote=False)
     gap = " < " if inherits(x, "ordered") else " "
     room = settings.width - 16
-    ends = np.cumsum([text_width(level) + len(gap) for level in levels])
+    ends = np.cumsum([text_width(level) + len(gap) for level in levels[: settings.width]])
     if len(levels) <= 1 or ends[-1] <= room:
         return f"{body}\nLevels: {gap.join(levels)}"
     fitting = max(1, int(np.count_nonzero(ends <= room)))

@@ -25,16 +25,20 @@ def _shortened(name: str, length: int) -> str:
     for goes, at_end in rounds:
         for word in reversed(words):
             for i in range(len(word) - 1, 0, -1):
-                if excess > 0 and goes(word[i]) and (not at_end or i == len(word) - 1):
+                if excess > 0 and goes(word[i]):
                     del word[i]
                     excess -= 1
+                elif at_end or excess <= 0:
+                    break
     return "".join(map("".join, words))
 
 
 def abbreviate(names: Sequence[str], least: int = 4) -> list[str]:
     """R's `abbreviate`: `least` characters, or as many more as keep the names apart."""
-    short = {name: _shortened(name, least) for name in names}
-    for length in range(least + 1, max(map(len, names), default=0) + 1):
+    short = {name: _shortened(name, least) for name in set(names)}
+    for length in range(least + 1, max(map(len, short), default=0) + 1):
         counts = Counter(short.values())
+        if len(counts) == len(short):
+            break
         short |= {name: _shortened(name, length) for name, text in short.items() if counts[text] > 1}
-    return [short[name] for name in names]
+    return list(map(short.__getitem__, names))

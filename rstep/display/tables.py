@@ -1,5 +1,6 @@
 """R's layouts for vectors and matrices of text."""
 
+import itertools
 import unicodedata
 from collections.abc import Collection, Sequence
 
@@ -13,34 +14,41 @@ def text_width(text: str) -> int:
     return sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in text if not unicodedata.combining(c))
 
 
-def aligned(texts: Sequence[str], left: bool = False) -> list[str]:
-    """The texts padded to one width."""
+def padded(texts: Sequence[str], width: int, left: bool = False) -> list[str]:
+    """Each text padded to at least `width` columns."""
     pad = str.ljust if left else str.rjust
     if "".join(texts).isascii():
-        width = max(map(len, texts), default=0)
-        return [pad(text, width) for text in texts]
-    width = max(map(text_width, texts))
+        return list(map(pad, texts, itertools.repeat(width)))
     return [pad(text, width + len(text) - text_width(text)) for text in texts]
+
+
+def widest(texts: Sequence[str]) -> int:
+    return max(map(len if "".join(texts).isascii() else text_width, texts), default=0)
+
+
+def aligned(texts: Sequence[str], left: bool = False) -> list[str]:
+    """The texts padded to one width."""
+    return padded(texts, widest(texts), left)
 
 
 def numbered_text(cells: Sequence[str], left: bool = False) -> str:
     """A vector without names: each line starts with the position of its first cell."""
-    padded = aligned(cells, left)
-    margin = len(f"[{len(padded)}]")
-    per_line = max(1, (settings.width - margin) // (text_width(padded[0]) + 1)) if padded else 1
-    starts = range(0, len(padded), per_line)
-    return "\n".join(" ".join([f"[{i + 1}]".rjust(margin), *padded[i : i + per_line]]) for i in starts)
+    even = aligned(cells, left)
+    margin = len(f"[{len(even)}]")
+    per_line = max(1, (settings.width - margin) // (text_width(even[0]) + 1)) if even else 1
+    starts = range(0, len(even), per_line)
+    return "\n".join(" ".join([f"[{i + 1}]".rjust(margin), *even[i : i + per_line]]) for i in starts)
 
 
 def vector_text(names: Sequence[str], cells: Sequence[str], gap: int = 1) -> str:
     """A named vector: names above values, wrapped at the `width` option."""
-    padded = [text + " " * gap for text in aligned([*names, *cells])]
+    even = [text + " " * gap for text in aligned([*names, *cells])]
     count = len(names)
-    per_line = max(1, settings.width // text_width(padded[0])) if count else 1
+    per_line = max(1, settings.width // text_width(even[0])) if count else 1
     lines = []
     for start in range(0, count, per_line):
         stop = min(start + per_line, count)
-        lines += ["".join(padded[start:stop]), "".join(padded[count + start : count + stop])]
+        lines += ["".join(even[start:stop]), "".join(even[count + start : count + stop])]
     return "\n".join(lines)
 
 
@@ -58,11 +66,11 @@ def matrix_text(
     blocks = [[labels]]
     used = margin
     for j, (header, column) in enumerate(zip(headers, columns, strict=True)):
-        padded = aligned([header, *column], left=j in left)
-        width = text_width(padded[0]) + gap
+        even = aligned([header, *column], left=j in left)
+        width = text_width(even[0]) + gap
         if used + width >= settings.width and len(blocks[-1]) > 1:
             blocks.append([labels])
             used = margin
-        blocks[-1].append(padded)
+        blocks[-1].append(even)
         used += width
-    return "\n".join([(" " * gap).join(line) for block in blocks for line in zip(*block, strict=True)])
+    return "\n".join([line for block in blocks for line in map((" " * gap).join, zip(*block, strict=True))])

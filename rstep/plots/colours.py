@@ -1,6 +1,8 @@
 """R's colours in matplotlib's terms: names, palette numbers and vectors of either."""
 
 import functools
+import itertools
+import re
 from collections.abc import Sequence
 from typing import Any, TypeAlias
 
@@ -8,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from rstep.arguments import number
+from rstep.base.values import objects
 from rstep.errors import ArgumentError, did_you_mean
 from rstep.plots.colour_names import NAMED
 
@@ -21,6 +24,7 @@ current_palette = list(DEFAULT_PALETTE)
 INK = "<ink>"
 PAPER = "<paper>"
 FAINT = "<faint>"
+HEX_CODE = re.compile(r"#[0-9A-Fa-f]{6}(?:[0-9A-Fa-f]{2})?")
 CLEAR = (1.0, 1.0, 1.0, 0.0)
 
 
@@ -87,8 +91,10 @@ def distinct(name: str, values: Any, count: int) -> tuple[np.ndarray, list[Any]]
         values = np.ravel(values, order="F")
     if not len(values):
         raise ArgumentError(f"{name} is empty")
-    codes, found = pd.factorize(pd.Series(values), use_na_sentinel=False)
-    return (codes if len(codes) == 1 else np.resize(codes, count)), found.tolist()
+    codes, found = pd.factorize(
+        objects(values) if isinstance(values, list) else pd.Series(values), use_na_sentinel=False
+    )
+    return (codes if len(codes) in (1, count) else np.resize(codes, count)), found.tolist()
 
 
 def colours(values: Colours, count: int = 1) -> np.ndarray:
@@ -96,7 +102,19 @@ def colours(values: Colours, count: int = 1) -> np.ndarray:
     if isinstance(values, tuple) and is_one_colour(values):
         return np.array([colour(values)])
     codes, found = distinct("col", values, count)
-    return np.array([colour(value) for value in found])[codes]
+    return _rgba_rows(found)[codes]
+
+
+def _rgba_rows(values: list[Any]) -> np.ndarray:
+    """Codes such as "#FF8000", of which there may be very many, are decoded together."""
+    is_code = [type(value) is str and bool(HEX_CODE.fullmatch(value)) for value in values]
+    digits = "".join([(code + "FF")[1:9] for code in itertools.compress(values, is_code)])
+    rows = np.empty((len(values), 4))
+    rows[is_code] = np.frombuffer(bytes.fromhex(digits), np.uint8).reshape(-1, 4) / 255
+    for place, is_done in enumerate(is_code):
+        if not is_done:
+            rows[place] = colour(values[place])
+    return rows
 
 
 def translucent(value: Colours, alpha: float) -> Rgba:

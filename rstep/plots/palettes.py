@@ -20,6 +20,8 @@ from rstep.plots.colours import (
 )
 
 MOST_COLOURS = 1_000_000
+# For red, green and blue in each sixth of the circle, and at its end: 0 is full, 1 least, 2 falling and 3 rising.
+LEVEL_BY_SIXTH = np.array([[0, 2, 1, 1, 3, 0, 0], [3, 0, 0, 2, 1, 1, 3], [1, 1, 3, 0, 0, 2, 1]])
 PALETTES = {
     "default": DEFAULT_PALETTE,
     "R4": DEFAULT_PALETTE,
@@ -31,14 +33,21 @@ PALETTES = {
 }
 
 
+def _are_fractions(levels: np.ndarray) -> bool:
+    return bool(levels.min(initial=0) >= 0 and levels.max(initial=0) <= 1)
+
+
 def _codes(*channels: ArrayLike | None) -> list[str]:
     """Red, green, blue and perhaps alpha, from 0 to 1, recycled to one length."""
     given = [np.ravel(np.asarray(each, dtype=float)) for each in channels if each is not None]
     count = max(map(len, given)) if all(map(len, given)) else 0
-    levels = np.column_stack([np.resize(each, count) for each in given])
-    if not ((levels >= 0) & (levels <= 1)).all():
+    levels = np.empty((len(given), count))
+    for row, each in zip(levels, given, strict=True):
+        row[:] = each if len(each) in (1, count) else np.resize(each, count)
+    if not _are_fractions(levels):
         raise ArgumentError("the intensities of a colour must lie between 0 and 1, or maxColorValue")
-    return ["#" + bytes(row).hex().upper() for row in (255 * levels + 0.5).astype(np.uint8)]
+    digits = (255 * levels + 0.5).astype(np.uint8).T.tobytes().hex(" ", len(given)).upper()
+    return ("#" + digits.replace(" ", " #")).split(" ")[:count]
 
 
 def _one_or_all(codes: list[str]) -> str | list[str]:
@@ -50,12 +59,17 @@ def _rows(col: Colours) -> np.ndarray:
 
 
 def _from_hsv(h: ArrayLike, s: ArrayLike, v: ArrayLike, alpha: ArrayLike | None) -> list[str]:
-    from matplotlib.colors import hsv_to_rgb
-
-    shades = np.column_stack(np.broadcast_arrays(*np.atleast_1d(h, s, v))).astype(float)
-    if not ((shades >= 0) & (shades <= 1)).all():
+    hue, saturation, value = shades = np.array(np.broadcast_arrays(*np.atleast_1d(h, s, v)), float)
+    if not _are_fractions(shades):
         raise ArgumentError("hue, saturation and value must lie between 0 and 1")
-    return _codes(*hsv_to_rgb(shades).T, alpha)
+    sixth = (6 * hue).astype(np.intp)
+    part = 6 * hue - sixth
+    # Within a sixth of the circle, one channel is full, one is least, and one falls or rises.
+    levels = value * np.array(
+        [np.ones(len(hue)), 1 - saturation, 1 - saturation * part, 1 - saturation * (1 - part)]
+    )
+    places = np.arange(len(hue))
+    return _codes(*(levels.take(each.take(sixth) * len(hue) + places) for each in LEVEL_BY_SIXTH), alpha)
 
 
 def _count(n: float) -> int:
@@ -242,8 +256,8 @@ def colors(distinct: bool = False) -> list[str]:
     >>> len(colors())
     657
     """
-    named = pd.Series(named_colours())
-    return (named.drop_duplicates() if distinct else named).index.tolist()
+    named = named_colours()
+    return pd.Series(named).drop_duplicates().index.tolist() if distinct else list(named)
 
 
 @abbreviable

@@ -4,10 +4,9 @@ import itertools
 import sys
 
 from rstep.base.calling import Dots, builtin
-from rstep.base.coercion import number_cells
+from rstep.base.coercion import number_texts
 from rstep.base.functions.common import strings
 from rstep.base.values import List, Value, Vector, described, texts
-from rstep.display.numbers import format_number
 from rstep.display.options import settings
 from rstep.display.tables import text_width
 from rstep.errors import ArgumentError, DataError
@@ -24,7 +23,7 @@ def _words(x: object) -> list[str]:
     if not isinstance(x, Vector):
         raise ArgumentError(f"cat() cannot write {described(x)}; use print()")
     if x.typeof == "double":
-        return [format_number(cell) for cell in number_cells(x.cells)]
+        return strings(Vector(number_texts(x.cells, settings.digits, settings.scipen), "character"))
     return strings(Vector(x.cells, x.typeof))
 
 
@@ -50,24 +49,31 @@ def cat(
 ) -> None:
     if labels is not None:
         raise ArgumentError("cat() has no labels for its lines; paste them on")
-    words = [word for each in values for word in _words(each)]
+    words = list(itertools.chain.from_iterable(map(_words, values)))
     room = settings.width if fill is True else fill
-    separators = itertools.cycle(strings(sep) or [""])
-    parts = words[:1]
-    used = sum(map(text_width, parts))
-    for word, separator in zip(words[1:], separators, strict=False):
-        if room and used + len(separator) + text_width(word) + len(separator) > room:
-            parts += ["\n", word]
-            used = text_width(word)
-        else:
-            parts += [separator, word]
-            used += len(separator) + text_width(word)
+    parts = [""] * (2 * len(words) - 1)
+    parts[::2] = words
+    parts[1::2] = itertools.islice(itertools.cycle(strings(sep) or [""]), len(parts) // 2)
+    if room:
+        _break_lines(parts, room)
     text = "".join(parts)
     _write(text + "\n" if room and not text.endswith("\n") else text, file, append)
+
+
+def _break_lines(parts: list[str], room: float) -> None:
+    """Words and separators alternate. A separator becomes a line break where the next word would not fit."""
+    used = sum(map(text_width, parts[:1]))
+    for place in range(1, len(parts), 2):
+        gap = len(parts[place])
+        width = text_width(parts[place + 1])
+        used += gap + width
+        if used + gap > room:
+            parts[place] = "\n"
+            used = width
 
 
 @builtin("writeLines", visible=False)
 def write_lines(text: Value, con: str = "", sep: str = "\n") -> None:
     if text.typeof != "character":
         raise ArgumentError(f"writeLines() takes text, not {described(text)}; use format() or as.character()")
-    _write("".join(line + sep for line in strings(text)), con)
+    _write(sep.join([*strings(text), ""]), con)

@@ -96,8 +96,11 @@ def _write_cells(writer: Writer, x: Value, indent: int) -> None:
         writer.line += f"{cells[0]}:{cells[-1]}" if cells else f"{EMPTY[x.typeof]}(0)"
         return
     gap = "NA" if any(each is not None for each in cells) else TYPED_NA[x.typeof]
-    spell = {"character": quote, "integer": "{}L".format}.get(x.typeof, str)
-    words = [tag + (gap if each is None else spell(each)) for tag, each in zip(_tags(x), cells, strict=True)]  # type: ignore[operator]
+    suffix = "L" if x.typeof == "integer" else ""
+    is_text = x.typeof == "character"
+    words = [gap if each is None else quote(each) if is_text else each + suffix for each in cells]
+    if "names" in x.attrs:
+        words = list(map(str.__add__, _tags(x), words))
     if len(words) == 1 and "names" not in x.attrs:
         writer.line += words[0]
         return

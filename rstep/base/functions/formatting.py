@@ -1,5 +1,6 @@
 """Writing values as text: `format`, `formatC` and `sprintf`."""
 
+import collections
 import itertools
 import math
 import re
@@ -10,14 +11,29 @@ from rstep.arguments import choose, whole_number
 from rstep.base import times
 from rstep.base.calling import Dots, builtin
 from rstep.base.code import is_code
-from rstep.base.coercion import flat_columns, number_cells, numeric_cells, without_levels
+from rstep.base.coercion import flat_columns, number_cells, number_texts, numeric_cells, without_levels
 from rstep.base.functions.combining import unlist
 from rstep.base.functions.common import data_in, or_empty, strings
 from rstep.base.functions.dates import written_times
+from rstep.base.operators import repeated
+from rstep.base.repeats import once_each
 from rstep.base.subscripts import take
-from rstep.base.values import SHAPE, Frame, List, Value, Vector, described, is_factor, new_frame, only, texts
-from rstep.display.numbers import Cell, format_number, format_numbers, signif
-from rstep.display.tables import text_width
+from rstep.base.values import (
+    SHAPE,
+    Frame,
+    List,
+    Value,
+    Vector,
+    described,
+    is_factor,
+    new_frame,
+    objects,
+    only,
+    texts,
+)
+from rstep.display.numbers import filled_in, format_number, format_numbers
+from rstep.display.options import settings
+from rstep.display.tables import padded, text_width, widest
 from rstep.errors import ArgumentError
 
 MAX_WIDTH = 8192
@@ -26,39 +42,52 @@ TRAILING_ZEROS = re.compile(r"(\.\d*?[1-9])0+$|\.0+$|e\+00$")
 FIELD = re.compile(r"%(?:(\d+)\$)?([-+ #0]*)(\*|\d*)(?:\.(\d*))?(.?)", re.DOTALL)
 
 
-def _marked(text: str, big_mark: str, decimal_mark: str, drop_zeros: bool) -> str:
+def _grouped(digits: str, mark: str) -> str:
+    head = len(digits) % 3 or 3
+    return mark.join([digits[:head], *(digits[i : i + 3] for i in range(head, len(digits), 3))])
+
+
+def _marked(written: list[str], big_mark: str, decimal_mark: str, drop_zeros: bool) -> list[str]:
     if drop_zeros:
-        text = TRAILING_ZEROS.sub(r"\1", text)
-    whole, point, fraction = text.partition(".")
-    if big_mark:
-        whole = WHOLE_PART.sub(
-            lambda digits: re.sub(r"(?<=\d)(?=(\d{3})+$)", lambda _: big_mark, digits[0]), whole
-        )
-    return whole + (decimal_mark if point else "") + fraction
+        written = [TRAILING_ZEROS.sub(lambda match: match[1] or "", text) for text in written]
+    if not big_mark and decimal_mark == ".":
+        return written
+
+    def marked(text: str) -> str:
+        whole, point, fraction = text.partition(".")
+        if big_mark and len(whole) > 3:
+            whole = WHOLE_PART.sub(lambda digits: _grouped(digits[0], big_mark), whole)
+        return whole + (decimal_mark if point else "") + fraction
+
+    return list(map(marked, written))
 
 
-def _padded(text: str, width: int, justify: str = "right") -> str:
-    gap = max(0, width - text_width(text))
-    before = {"left": 0, "centre": gap // 2, "right": gap}[justify]
-    return " " * before + text + " " * (gap - before)
+def _justified(written: list[str], width: int, side: str) -> list[str]:
+    if side == "centre":
+        written = [" " * ((width - text_width(text)) // 2) + text for text in written]
+    return padded(written, width, left=side != "right") if width else written
+
+
+def _checked_digits(digits: int | None) -> int:
+    return settings.digits if digits is None else whole_number("digits", max(digits, 1), 1, 22)
+
+
+def _penalty(scientific: bool | float | None) -> int:
+    if isinstance(scientific, bool):
+        return -400 if scientific else 400
+    return settings.scipen if scientific is None else int(scientific)
+
+
+def _is_counted(x: Value, scientific: bool | float | None) -> bool:
+    """Whether the cells are written as `as.character` writes them."""
+    return x.typeof == "logical" or (x.typeof == "integer" and scientific is not True)
 
 
 def _number_texts(x: Value, digits: int | None, nsmall: int, scientific: bool | float | None) -> list[str]:
-    if x.typeof == "logical" or (x.typeof == "integer" and scientific is not True):
+    if _is_counted(x, scientific):
         return strings(x)
-    digits = None if digits is None else whole_number("digits", max(digits, 1), 1, 22)
-    penalty = (-400 if scientific else 400) if isinstance(scientific, bool) else scientific
-    cells = number_cells(x.cells)
-    written = [
-        text.strip() for text in format_numbers(cells, digits, None if penalty is None else int(penalty))
-    ]
-    finite = [text for text in written if text[-1].isdigit()]
-    if finite and "e" not in finite[0] and len(finite[0].partition(".")[2]) < nsmall:
-        return [
-            f"{cell + 0.0:.{nsmall}f}" if cell is not None and math.isfinite(cell) else text
-            for cell, text in zip(cells, written, strict=True)
-        ]
-    return written
+    written = format_numbers(number_cells(x.cells), _checked_digits(digits), _penalty(scientific), nsmall)
+    return list(map(str.lstrip, written))
 
 
 @builtin("format", "format.default", "format.Date")
@@ -81,10 +110,7 @@ def format_value(
     side = choose("justify", justify, ["left", "right", "centre", "none"])
 
     def numbers(v: Value) -> list[str]:
-        return [
-            _marked(text, big_mark, decimal_mark, drop0trailing)
-            for text in _number_texts(v, digits, nsmall, scientific)
-        ]
+        return _marked(_number_texts(v, digits, nsmall, scientific), big_mark, decimal_mark, drop0trailing)
 
     def element(v: object) -> str:
         flat = unlist(v)
@@ -109,13 +135,15 @@ def format_value(
         if times.is_time(v):
             return texts(times.time_texts(v), shape)
         is_text = v.typeof == "character" or is_factor(v)
-        written = strings(v) if is_text else numbers(v)
         is_ragged = side == "none" if is_text else trim or drop0trailing
-        common = least_width if is_ragged else max([least_width, *map(text_width, written)])
-        return texts(
-            (_padded(text, common, side if is_text and side != "none" else "right") for text in written),
-            shape,
-        )
+
+        def laid_out(cells: np.ndarray) -> np.ndarray:
+            part = Vector(cells, v.typeof, v.attrs)
+            written = strings(part) if is_text else numbers(part)
+            common = least_width if is_ragged else max(least_width, widest(written))
+            return objects(_justified(written, common, side if is_text and side != "none" else "right"))
+
+        return Vector(once_each(laid_out, v.cells), "character", shape)
 
     if isinstance(x, Frame):
         columns, names = flat_columns(x)
@@ -136,28 +164,28 @@ def pretty_num(
     scientific: bool | None = None,
     drop0trailing: bool = False,
 ) -> Vector:
-    cells = (
-        strings(x)
-        if x.typeof == "character"
-        else [_number_texts(each, digits, 0, scientific)[0] for each in x]
-    )
-    return texts(
-        (_marked(text, big_mark, decimal_mark, drop0trailing) for text in cells), only(x.attrs, SHAPE)
-    )
+    def written(cells: np.ndarray) -> np.ndarray:
+        part = Vector(cells, x.typeof, x.attrs)
+        if x.typeof != "character" and not _is_counted(x, scientific):
+            part = Vector(number_texts(cells, _checked_digits(digits), _penalty(scientific)), "character")
+        return objects(_marked(strings(part), big_mark, decimal_mark, drop0trailing))
+
+    return Vector(once_each(written, x.cells), "character", only(x.attrs, SHAPE))
 
 
-def _fields(cells: list[Cell], flags: str, width: int, precision: int | None, code: str) -> list[str]:
+def _fields(cells: np.ndarray, flags: str, width: int, precision: int | None, code: str) -> list[str]:
     """Numbers by C's rules, which Python's `%` follows."""
     if max(width, precision or 0) > MAX_WIDTH:
         raise ArgumentError(f"a field is at most {MAX_WIDTH} characters wide")
     layout = f"%{flags}{width or ''}{'' if precision is None else f'.{max(precision, 0)}'}{code}"
-    kind = int if code in "dioxX" else float
-
-    def special(cell: Cell) -> str:
-        sign = "+" if "+" in flags and cell == math.inf else ""
-        return _padded(sign + format_number(cell), width, "left" if "-" in flags else "right")
-
-    return [layout % kind(cell) if cell is not None and cell - cell == 0 else special(cell) for cell in cells]
+    finite = np.isfinite(cells)
+    numbers = np.where(finite, cells, 0).tolist()
+    written = filled_in(layout, list(map(int, numbers)) if code in "dioxX" else numbers)
+    places = (~finite).nonzero()[0]
+    for place, cell in zip(places.tolist(), number_cells(cells[places]), strict=True):
+        text = ("+" if "+" in flags and cell == math.inf else "") + format_number(cell)
+        written[place] = text.ljust(width) if "-" in flags else text.rjust(width)
+    return written
 
 
 @builtin("formatC")
@@ -178,29 +206,38 @@ def format_c(
     flag += "-" if width < 0 else ""
     width = whole_number("width", abs(width), 0, MAX_WIDTH)
     if x.typeof in ("character", "logical"):
-        written = strings(x)
-        width = max([width, *map(text_width, written)])
-    else:
-        usual = "d" if x.typeof == "integer" else "g"
-        code = choose("format", format or usual, ["d", "f", "e", "E", "g", "G", "fg"])
-        cells = number_cells(np.rint(numeric_cells(x)) if code == "d" else numeric_cells(x))
-        zeros = width if "0" in flag and "-" not in flag else 0
-        written = [
-            _marked(_c_number(cell, flag, zeros, digits, code), big_mark, decimal_mark, drop0trailing)
-            for cell in cells
-        ]
-    return texts(
-        (_padded(text, width, "left" if "-" in flag else "right") for text in written), only(x.attrs, SHAPE)
-    )
+        words = strings(x)
+        return texts(padded(words, max(width, widest(words)), "-" in flag), only(x.attrs, SHAPE))
+    usual = "d" if x.typeof == "integer" else "g"
+    code = choose("format", format or usual, ["d", "f", "e", "E", "g", "G", "fg"])
+    zeros = width if "0" in flag and "-" not in flag else 0
+    precision = 4 if digits is None else digits
+
+    def written(cells: np.ndarray) -> np.ndarray:
+        if code == "fg":
+            fields = _significant_fields(cells, flag, zeros, precision)
+        elif code == "d":
+            fields = _fields(np.rint(cells), flag, zeros, None, code)
+        else:
+            fields = _fields(cells, flag, zeros, precision, code)
+        return objects(padded(_marked(fields, big_mark, decimal_mark, drop0trailing), width, "-" in flag))
+
+    return Vector(once_each(written, numeric_cells(x)), "character", only(x.attrs, SHAPE))
 
 
-def _c_number(cell: Cell, flag: str, width: int, digits: int | None, code: str) -> str:
-    digits = None if code == "d" else 4 if digits is None else digits
-    if code != "fg" or not cell or not math.isfinite(cell):
-        return _fields([cell], flag, width, digits, code[-1])[0]
-    significant = max(digits or 1, 1)
-    decimals = max(0, significant - 1 - math.floor(math.log10(abs(signif(cell, significant)))))
-    return _marked(_fields([cell], flag.replace("#", ""), width, decimals, "f")[0], "", ".", "#" not in flag)
+def _significant_fields(cells: np.ndarray, flag: str, width: int, digits: int) -> list[str]:
+    """The format "fg": fixed notation, in which `digits` counts significant digits."""
+    significant = max(digits, 1)
+    is_plain = np.isfinite(cells) & (cells != 0)
+    sizes = filled_in(f"%.{min(significant, 17) - 1}e", cells[is_plain].tolist())
+    decimals = np.full(len(cells), -1)
+    decimals[is_plain] = [max(0, significant - 1 - int(size.partition("e")[2])) for size in sizes]
+    written = np.full(len(cells), None)
+    written[~is_plain] = _fields(cells[~is_plain], flag, width, digits, "g")
+    for count in set(decimals[is_plain].tolist()):
+        fields = _fields(cells[decimals == count], flag.replace("#", ""), width, count, "f")
+        written[decimals == count] = _marked(fields, "", ".", "#" not in flag)
+    return written.tolist()
 
 
 @builtin("sprintf", "gettextf", rows="each")
@@ -211,11 +248,16 @@ def sprintf(fmt: Vector, values: Dots) -> Vector:
     if len(given) < len(values) or not all(map(len, [fmt, *given])):
         return texts([])
     count = max(map(len, [fmt, *given]))
+    columns = [each if len(each) == count else take(each, np.arange(count) % len(each)) for each in given]
+    if len(fmt) == 1 and fmt.cells[0] is not None:
+        return texts(_filled(fmt.cells[0], columns, count))
+    rows_by_layout = collections.defaultdict(list)
+    for row, layout in enumerate(repeated(fmt.cells, count).tolist()):
+        rows_by_layout[layout].append(row)
     cells = np.full(count, None)
-    for start, layout in enumerate(fmt.cells):
-        rows = np.arange(start, count, len(fmt))
+    for layout, rows in rows_by_layout.items():
         if layout is not None:
-            cells[rows] = _filled(layout, [take(each, rows % len(each)) for each in given], len(rows))
+            cells[rows] = _filled(layout, [take(each, np.array(rows)) for each in columns], len(rows))
     return Vector(cells, "character")
 
 
@@ -232,7 +274,8 @@ def _filled(layout: str, given: list[Value], count: int) -> list[str]:
     done = 0
     for match in FIELD.finditer(layout):
         number, flags, digits, precision, code = match.groups()
-        columns.append([layout[done : match.start()] + ("%" if code == "%" else "")] * count)
+        if between := layout[done : match.start()] + ("%" if code == "%" else ""):
+            columns.append([between] * count)
         done = match.end()
         if code == "%":
             continue
@@ -242,7 +285,9 @@ def _filled(layout: str, given: list[Value], count: int) -> list[str]:
         columns.append(
             _sprintf_fields(source, flags + "-" if width < 0 else flags, abs(width), decimals, code)
         )
-    return list(map("".join, zip(*columns, [layout[done:]] * count, strict=True)))
+    if done < len(layout) or not columns:
+        columns.append([layout[done:]] * count)
+    return columns[0] if len(columns) == 1 else list(map("".join, zip(*columns, strict=True)))
 
 
 def _one_width(x: Value) -> int:
@@ -255,11 +300,12 @@ def _one_width(x: Value) -> int:
 def _sprintf_fields(x: Value, flags: str, width: int, precision: int | None, code: str) -> list[str]:
     if code == "s":
         width = whole_number("the width", width, 0, MAX_WIDTH)
-        return [_padded(text[:precision], width, "left" if "-" in flags else "right") for text in strings(x)]
+        words = strings(x) if precision is None else [text[:precision] for text in strings(x)]
+        return _justified(words, width, "left" if "-" in flags else "right")
     if not code or code not in "dioxXfeEgG":
         raise ArgumentError(f"sprintf() has no format %{code}; write %% for a percent sign")
     if x.typeof in ("character", "list"):
         raise ArgumentError(f"%{code} is a format for numbers; use %s for text")
-    if code in "dioxX" and (x.cells % 1 > 0).any():
+    if code in "dioxX" and x.typeof == "double" and (np.floor(x.cells) < x.cells).any():
         raise ArgumentError(f"%{code} is a format for whole numbers; use %f, %g or %s for fractions")
-    return _fields(number_cells(x.cells), flags, width, precision, code)
+    return once_each(lambda cells: objects(_fields(cells, flags, width, precision, code)), x.cells).tolist()

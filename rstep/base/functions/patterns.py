@@ -1,18 +1,31 @@
 """Regular expressions: R's dialects, run by Python's `re`."""
 
+import functools
+import itertools
 import re
 import string
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 
 from rstep.base.calling import Builtin, builtin
 from rstep.base.coercion import text_cells
 from rstep.base.functions.common import or_empty
-from rstep.base.functions.text import each_text
-from rstep.base.operators import repeated
+from rstep.base.functions.text import each_text, over_texts
+from rstep.base.repeats import once_each
 from rstep.base.subscripts import take
-from rstep.base.values import List, Value, Vector, integers, logicals, names_of, new_list, texts
+from rstep.base.values import (
+    SHAPE,
+    List,
+    Value,
+    Vector,
+    integers,
+    logicals,
+    names_of,
+    objects,
+    only,
+    texts,
+)
 from rstep.errors import ArgumentError
 
 # Python has no class of letters for use inside brackets, so the Latin, Greek and Cyrillic ones are listed.
@@ -40,6 +53,11 @@ PIECES = {
     True: re.compile(r"\\.|\[(\^?)(\]?(?:\[:\w+:\]|\\.|[^\]])*+)\]", re.DOTALL),
 }
 IN_SET = re.compile(r"\[:(\w+):\]|\\.|[\\\[\]&~|]", re.DOTALL)
+SPECIAL = re.compile(r"[.\\|()\[\]{}^$*+?]")
+LOOKING = re.compile(r"\\[bB]|\(\?[^:]")
+NO_SPAN = (-1, -1)
+UNKNOWN_SPAN = (np.nan, np.nan)
+OF_SEARCH = {"index.type": texts("chars"), "useBytes": logicals(False)}
 
 
 def _member(piece: re.Match[str]) -> str:
@@ -66,12 +84,27 @@ def _compiled(pattern: str, ignore_case: bool, perl: bool, fixed: bool) -> re.Pa
         ) from None
 
 
+def _is_literal(pattern: str, ignore_case: bool, fixed: bool) -> bool:
+    return not ignore_case and (fixed or not SPECIAL.search(pattern))
+
+
+def _may_be_empty(compiled: re.Pattern[str]) -> bool:
+    """Whether a match may have no characters. If it is not sure that none can, the answer is yes."""
+    return bool(compiled.match("") or LOOKING.search(compiled.pattern))
+
+
 @builtin("grepl", rows="each")
 def grepl(
     pattern: str, x: Value | None, ignore_case: bool = False, perl: bool = False, fixed: bool = False
 ) -> Vector:
     search = _compiled(pattern, ignore_case, perl, fixed).search
-    return logicals([text is not None and search(text) is not None for text in text_cells(or_empty(x))])
+
+    def found(listed: list[str]) -> bytes:
+        if _is_literal(pattern, ignore_case, fixed):
+            return bytes([pattern in text for text in listed])
+        return bytes(map(bool, map(search, listed)))
+
+    return logicals(over_texts(found, x, typeof="logical").cells == 1)
 
 
 @builtin("grep")
@@ -85,7 +118,12 @@ def grep(
     invert: bool = False,
 ) -> Vector:
     places = np.flatnonzero(grepl(pattern, x, ignore_case, perl, fixed).cells != invert)
-    return take(each_text(str, x), places) if value else integers(places + 1)
+    if not value:
+        return integers(places + 1)
+    x = or_empty(x)
+    return take(
+        Vector(text_cells(x), "character", only(x.attrs, SHAPE) if x.typeof == "character" else {}), places
+    )
 
 
 def _filler(replacement: str, perl: bool) -> Callable[[re.Match[str]], str]:
@@ -123,7 +161,13 @@ def _substitution(name: str, count: int) -> Builtin:
         new = text_cells(replacement)[0]
         if new is None:
             return each_text(lambda text: None if compiled.search(text) else text, x)
+        is_plain = fixed or "\\" not in new
+        if is_plain and pattern and _is_literal(pattern, ignore_case, fixed):
+            return over_texts(lambda listed: [text.replace(pattern, new, count or -1) for text in listed], x)
         fill = (lambda _: new) if fixed else _filler(new, perl)
+        if count or not _may_be_empty(compiled):
+            template = new.replace("\\", "\\\\") if is_plain else fill
+            return over_texts(lambda listed: [compiled.sub(template, text, count) for text in listed], x)
 
         def replaced(text: str) -> str:
             last_end = -1
@@ -155,26 +199,48 @@ def _pieces(text: str, separator: re.Pattern[str]) -> list[str]:
     return pieces
 
 
+def _splitter(pattern: str, perl: bool, fixed: bool) -> Callable[[str], list[str]]:
+    if not pattern:
+        return list
+    compiled = _compiled(pattern, False, perl, fixed)
+    if compiled.groups or _may_be_empty(compiled):
+        return functools.partial(_pieces, separator=compiled)
+    is_literal = _is_literal(pattern, False, fixed)
+
+    def split(text: str) -> list[str]:
+        pieces = text.split(pattern) if is_literal else compiled.split(text)
+        return pieces if pieces[-1] else pieces[:-1]
+
+    return split
+
+
+def _named_like(x: Value, cells: np.ndarray) -> List:
+    names = names_of(x)
+    return List(cells, "list", {} if names is None else {"names": names})
+
+
 @builtin("strsplit", rows="each")
 def strsplit(x: Vector, split: Vector | None, fixed: bool = False, perl: bool = False) -> List:
     if x.typeof != "character":
         raise ArgumentError("strsplit() takes text; use as.character() first")
     written = text_cells(split) if split is not None and len(split) else [""]
-    separators = [_compiled(each or "", False, perl, fixed) for each in written]
-    parts = (
-        [None] if text is None else _pieces(text, separators[i % len(separators)])
-        for i, text in enumerate(x.cells)
-    )
-    return new_list(map(texts, parts), names_of(x))
+    splitters = [_splitter(each or "", perl, fixed) for each in written]
+
+    def parts(cells: np.ndarray) -> np.ndarray:
+        return objects(
+            Vector(np.array([None] if text is None else cut(text), object), "character")
+            for text, cut in zip(cells.tolist(), itertools.cycle(splitters))
+        )
+
+    return _named_like(x, once_each(parts, x.cells) if len(splitters) == 1 else parts(x.cells))
 
 
-def _located(matches: list[re.Match[str] | None], is_missing: np.ndarray | bool) -> Vector:
-    spans = np.array(
-        [(each.start() + 1, len(each[0])) if each else (-1, -1) for each in matches], float
-    ).reshape(-1, 2)
-    starts, lengths = np.where(is_missing, np.nan, spans.T)
-    return integers(
-        starts, {"match.length": integers(lengths), "index.type": texts("chars"), "useBytes": logicals(False)}
+def _located(spans: np.ndarray) -> Vector:
+    """`spans` has a row for each match, with the edges that Python gives it: -1 for none, and NaN for NA."""
+    is_found = spans[:, 0] >= 0
+    lengths = np.where(is_found, spans[:, 1] - spans[:, 0], spans[:, 0])
+    return Vector(
+        spans[:, 0] + is_found, "integer", {"match.length": Vector(lengths, "integer"), **OF_SEARCH}
     )
 
 
@@ -183,8 +249,15 @@ def regexpr(
     pattern: str, text: Value, ignore_case: bool = False, perl: bool = False, fixed: bool = False
 ) -> Vector:
     search = _compiled(pattern, ignore_case, perl, fixed).search
-    cells = text_cells(text)
-    return _located([search(each or "") for each in cells], np.array([each is None for each in cells]))
+
+    def spans(cells: np.ndarray) -> np.ndarray:
+        edges = (
+            UNKNOWN_SPAN if each is None else match.span() if (match := search(each)) else NO_SPAN
+            for each in cells.tolist()
+        )
+        return np.fromiter(itertools.chain.from_iterable(edges), float).reshape(-1, 2)
+
+    return _located(once_each(spans, text_cells(text)))
 
 
 @builtin("gregexpr", rows="each")
@@ -192,26 +265,31 @@ def gregexpr(
     pattern: str, text: Value, ignore_case: bool = False, perl: bool = False, fixed: bool = False
 ) -> List:
     search = _compiled(pattern, ignore_case, perl, fixed).finditer
-    return new_list(_located([*search(each or "")] or [None], each is None) for each in text_cells(text))
+    # Texts that match at the same places share one value.
+    located = functools.cache(lambda spans: _located(np.array(spans or [NO_SPAN], float)))
+
+    def matches(cells: np.ndarray) -> np.ndarray:
+        return objects(
+            located((UNKNOWN_SPAN,) if each is None else tuple(map(re.Match.span, search(each))))
+            for each in cells.tolist()
+        )
+
+    return List(once_each(matches, text_cells(text)), "list")
 
 
 @builtin("regmatches")
 def regmatches(x: Value, m: Value) -> Value:
-    def found(cells: np.ndarray, places: object) -> Vector:
+    def found(listed: Iterable[str], places: object) -> Vector:
         if not isinstance(places, Vector) or "match.length" not in places.attrs:
             raise ArgumentError("in regmatches(), m must come from regexpr() or gregexpr()")
-        spans = zip(
-            repeated(cells, len(places)), places.cells, places.attrs["match.length"].cells, strict=True
-        )
-        return texts(
-            text[int(start) - 1 : int(start + length) - 1] for text, start, length in spans if start > 0
-        )
+        spans = zip(listed, places.cells.tolist(), places.attrs["match.length"].cells.tolist(), strict=False)
+        return texts([text[int(at) - 1 : int(at + length) - 1] for text, at, length in spans if at > 0])
 
-    cells = text_cells(x)
+    cells = text_cells(x).tolist()
     if len(m) != len(cells):
         raise ArgumentError("in regmatches(), x and m must have one length")
     if isinstance(m, List):
-        return new_list((found(cells[i : i + 1], places) for i, places in enumerate(m.cells)), names_of(x))
+        return _named_like(x, objects(map(found, map(itertools.repeat, cells), m.cells)))
     return found(cells, m)
 
 

@@ -1,28 +1,33 @@
 """Joining, cutting and measuring texts."""
 
-import posixpath
+import functools
+import itertools
+import operator
 import sys
 import textwrap
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Iterable
 
 import numpy as np
+import pandas as pd
 
 from rstep.arguments import choose
 from rstep.base.calling import Dots, builtin
-from rstep.base.coercion import numeric_cells, text_cells
+from rstep.base.coercion import codes_of, numeric_cells, text_cells
 from rstep.base.functions.common import all_recycled, data_in, or_empty, strings, whole_numbers
 from rstep.base.names import make_names, unique_names, valid_name
+from rstep.base.repeats import once_each
 from rstep.base.values import (
     SHAPE,
     Type,
     Value,
     Vector,
+    blank,
     check_size,
     integers,
     is_factor,
     objects,
     only,
+    storage,
     texts,
     with_attrs,
 )
@@ -31,23 +36,45 @@ from rstep.display.options import settings
 from rstep.display.tables import text_width
 from rstep.errors import ArgumentError, DataError
 
+Batch = Callable[..., Iterable[str | float | None]]
 
-def each_text(
-    work: Callable[..., Any], x: Value | None, *others: np.ndarray, typeof: Type = "character"
-) -> Vector:
-    """`work` on each text and its share of the other arguments. NA stays NA, and `x` keeps its shape."""
+
+def _where_known(work: Batch, typeof: Type, cells: np.ndarray, *others: np.ndarray) -> np.ndarray:
+    listed = cells.tolist()
+    if others or not all(listed):
+        missing = np.logical_or.reduce([pd.isna(each) for each in (cells, *others)])
+        if missing.any():
+            result = np.full(len(cells), blank(typeof))
+            result[~missing] = _where_known(work, typeof, *(each[~missing] for each in (cells, *others)))
+            return result
+    return np.fromiter(work(listed, *(each.tolist() for each in others)), storage(typeof), len(listed))
+
+
+def over_texts(work: Batch, x: Value | None, *others: np.ndarray, typeof: Type = "character") -> Vector:
+    """`work` takes a list of texts and an iterable for each other argument, and gives a result for each text.
+
+    NA stays NA, and `x` keeps its shape.
+    """
     x = or_empty(x)
-    if others:
-        rows = zip(*(each.tolist() for each in all_recycled([text_cells(x), *others])), strict=True)
-        results = [None if any(each is None or each != each for each in row) else work(*row) for row in rows]
+    if all(len(each) == 1 and not pd.isna(each.item()) for each in others):
+        constants = [itertools.repeat(each.item()) for each in others]
+        apply = functools.partial(_where_known, lambda listed: work(listed, *constants), typeof)
+        if is_factor(x) and len(x.attrs["levels"]) < len(x):
+            cells = apply(objects([*x.attrs["levels"], None]))[codes_of(x)]
+        else:
+            cells = once_each(apply, text_cells(x))
     else:
-        listed = text_cells(x).tolist()
-        done = {text: None if text is None else work(text) for text in set(listed)}
-        results = list(map(done.get, listed))
-    cells = objects(results) if typeof == "character" else np.array(results, dtype=float)
+        cells = _where_known(work, typeof, *all_recycled([text_cells(x), *others]))
     return Vector(
         cells, typeof, only(x.attrs, SHAPE) if len(cells) == len(x) and x.typeof == "character" else {}
     )
+
+
+def each_text(
+    work: Callable[..., str | float | None], x: Value | None, *others: np.ndarray, typeof: Type = "character"
+) -> Vector:
+    """`over_texts` for work that takes one text and its share of the other arguments."""
+    return over_texts(functools.partial(map, work), x, *others, typeof=typeof)
 
 
 def _unnamed(x: Vector) -> Vector:
@@ -59,7 +86,10 @@ def paste(values: Dots, sep: str = " ", collapse: str | None = None, recycle0: b
     data_in("paste", values)
     columns = [strings(each) for each in values]
     count = 0 if recycle0 and not all(columns) else max(map(len, columns), default=0)
-    filled = [((column or [""]) * -(-count // max(len(column), 1)))[:count] for column in columns]
+    filled = [
+        column if len(column) == count else itertools.islice(itertools.cycle(column or [""]), count)
+        for column in columns
+    ]
     joined = map(sep.join, zip(*filled, strict=True))
     return texts(joined if collapse is None else collapse.join(joined))
 
@@ -81,12 +111,18 @@ def file_path(parts: Dots, fsep: str = "/") -> Vector:
 
 @builtin("basename", rows="each")
 def basename(path: Value) -> Vector:
-    return _unnamed(each_text(lambda text: posixpath.basename(text.rstrip("/")), path))
+    return _unnamed(each_text(lambda text: text.rstrip("/").rpartition("/")[2], path))
 
 
 @builtin("dirname", rows="each")
 def dirname(path: Value) -> Vector:
-    return _unnamed(each_text(lambda text: posixpath.dirname(text.rstrip("/") or text) or ".", path))
+    def folder(text: str) -> str:
+        if "/" not in text:
+            return "."
+        head = text[: (text.rstrip("/") or text).rfind("/") + 1]
+        return head.rstrip("/") or head or "."
+
+    return _unnamed(each_text(folder, path))
 
 
 @builtin("nchar", rows="each")
@@ -123,12 +159,12 @@ def casefold(x: Value | None, upper: bool = False) -> Vector:
 
 @builtin("strtrim", rows="each")
 def strtrim(x: Value | None, width: Vector) -> Vector:
-    return each_text(lambda text, count: text[:count], x, whole_numbers("width", width))
+    return _sliced(x, np.ones(1), whole_numbers("width", width))
 
 
 @builtin("utf8ToInt")
 def code_points(x: str) -> Vector:
-    return integers(list(map(ord, x)))
+    return integers(np.frombuffer(x.encode("utf-32-le", "surrogatepass"), "<u4"))
 
 
 @builtin("intToUtf8")
@@ -136,8 +172,8 @@ def from_code_points(x: Vector, multiple: bool = False) -> Vector:
     points = whole_numbers("x", x)
     if points.max(initial=0) > sys.maxunicode:
         raise ArgumentError(f"there is no character {points.max()}")
-    characters = list(map(chr, points.tolist()))
-    return texts(characters if multiple else "".join(characters))
+    text = points.astype("<u4").tobytes().decode("utf-32-le", "surrogatepass")
+    return texts(iter(text) if multiple else text)
 
 
 @builtin("chartr", rows="each")
@@ -145,24 +181,38 @@ def chartr(old: str, new: str, x: Value | None) -> Vector:
     if len(new) < len(old) or "-" in old[1:-1]:
         raise ArgumentError("in chartr(), list each character of old, with one in new for each")
     table = str.maketrans(old, new[: len(old)])
-    return each_text(lambda text: text.translate(table), x)
+
+    def translated(listed: list[str]) -> list[str]:
+        # `translate` is slow to start and quick to run, so it gets one long text.
+        whole = "".join(listed).translate(table)
+        edges = itertools.accumulate(map(len, listed), initial=0)
+        return [whole[start:stop] for start, stop in itertools.pairwise(edges)]
+
+    return over_texts(translated, x)
 
 
 @builtin("trimws", rows="each")
 def trimws(x: Value | None, which: str = "both") -> Vector:
     strips = {"both": str.strip, "left": str.lstrip, "right": str.rstrip}
     strip = strips[choose("which", which, list(strips))]
-    return each_text(lambda text: strip(text, " \t\r\n"), x)
+    return each_text(strip, x, objects([" \t\r\n"]))
 
 
 def _span(start: float, stop: float) -> slice:
     return slice(int(min(max(start, 1), sys.maxsize)) - 1, int(min(max(stop, 0), sys.maxsize)))
 
 
+def _sliced(x: Value | None, starts: np.ndarray, stops: np.ndarray) -> Vector:
+    if len(starts) == len(stops) == 1 and starts[0] == starts[0] and stops[0] == stops[0]:
+        return each_text(operator.itemgetter(_span(starts.item(), stops.item())), x)
+    edges = np.clip(starts, 1, sys.maxsize) - 1, np.clip(stops, 0, sys.maxsize)
+    return each_text(lambda text, start, stop: text[int(start) : int(stop)], x, *edges)
+
+
 @builtin("substring", rows="each")
 def substring(text: Value | None, first: Vector, last: Vector | None = None) -> Vector:
     ends = np.array([np.inf]) if last is None else numeric_cells(last)
-    return each_text(lambda each, start, stop: each[_span(start, stop)], text, numeric_cells(first), ends)
+    return _sliced(text, numeric_cells(first), ends)
 
 
 @builtin("substr", rows="each")
@@ -195,7 +245,7 @@ def ends_with(x: Vector, suffix: Vector) -> Vector:
 def strrep(x: Vector, times: Vector) -> Vector:
     counts = whole_numbers("times", times)
     check_size(float(counts.max(initial=0)) * sum(map(len, strings(x))))
-    return each_text(lambda text, count: text * count, x, counts)
+    return each_text(operator.mul, x, counts)
 
 
 @builtin("strtoi", rows="each")
