@@ -28,6 +28,7 @@ from rstep.base.values import (
     label_texts,
     new_frame,
     new_list,
+    objects,
     raw_names,
     rebuilt,
     shaped,
@@ -82,9 +83,8 @@ def _lengthened(x: Value, length: int, added: np.ndarray) -> Value:
     attrs = cell_attrs(x) if "dim" in x.attrs else {k: v for k, v in x.attrs.items() if k not in SHAPE}
     labels = raw_names(x)
     if labels is not None or len(added):
-        attrs["names"] = np.full(length, "", dtype=object)
-        attrs["names"][: len(x)] = "" if labels is None else label_texts(labels)
-        attrs["names"][length - len(added) :] = added
+        known = objects([]) if labels is None else label_texts(labels)
+        attrs["names"] = np.concatenate([known, objects([""] * (length - len(known) - len(added))), added])
     return rebuilt(cells, x.typeof, attrs)
 
 

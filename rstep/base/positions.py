@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from rstep.base.operators import repeated
+from rstep.base.repeats import places_among
 from rstep.base.values import (
     MAX_CELLS,
     Value,
@@ -64,9 +65,11 @@ def name_positions(wanted: np.ndarray, labels: np.ndarray | None) -> np.ndarray:
     """The first place of each name, or -1. The empty name and NA match nothing."""
     known = [] if labels is None else label_texts(labels).tolist()
     if len(wanted) == 1:
-        return np.array([known.index(wanted[0]) if wanted[0] and wanted[0] in known else -1])
-    first = {name: place for place, name in reversed(list(enumerate(known))) if name}
-    return np.array([first.get(name, -1) for name in wanted], dtype=np.intp)
+        try:
+            return np.array([known.index(wanted[0]) if wanted[0] else -1])
+        except ValueError:
+            return np.array([-1])
+    return np.where(wanted.astype(bool), places_among(wanted.tolist(), known), -1)
 
 
 def bounded(index: Index, length: int, labels: np.ndarray | None, what: str) -> np.ndarray:

@@ -20,6 +20,7 @@ ABBREVIATIONS = {"logical": "logi", "integer": "int", "double": "num", "characte
 UNLISTED = {"dim", "class", "levels", "printer", "dimnames.names", "row.names", "tzone"}
 # The widths that the levels of a factor may take up.
 LEVELS_WIDTH = 13
+MOST_ELEMENTS = 99
 
 
 def _listing(cells: list[str], total: int) -> str:
@@ -29,9 +30,8 @@ def _listing(cells: list[str], total: int) -> str:
 def _numbers(x: Value) -> str:
     first = x.cells[:10]
     sizes = np.abs(first[np.isfinite(first) & (first != 0)])
-    is_short = ((sizes > 1e-10) & (sizes < 1e10)).all() and np.allclose(
-        to_significant(sizes, np.array(3)), sizes, 1e-15, 0
-    )
+    is_exact = np.abs(to_significant(sizes, np.array(3)) - sizes) <= 1e-15 * sizes
+    is_short = (is_exact & (sizes > 1e-10) & (sizes < 1e10)).all()
     shown = number_cells(first if is_short else first[:5])
     return _listing([TRAILING_ZEROS.sub(r"\1", text.strip()) for text in format_numbers(shown, 3)], len(x))
 
@@ -85,7 +85,12 @@ def _vector_line(x: Value, in_frame: bool, is_top: bool) -> str:
 
 
 def structure_lines(
-    x: object, depth: float = np.inf, with_attributes: bool = True, indent: str = " ", in_frame: bool = False
+    x: object,
+    depth: float = np.inf,
+    with_attributes: bool = True,
+    most: int = MOST_ELEMENTS,
+    indent: str = " ",
+    in_frame: bool = False,
 ) -> list[str]:
     """The first line goes on after the value's name, and the others begin with `indent`."""
     if not isinstance(x, Value):
@@ -101,19 +106,26 @@ def structure_lines(
             lines = [f"List of {len(x)}" if len(x) else " list()"]
         labels = names_of(x)
         names = aligned([""] * len(x) if labels is None else strings(texts(labels)), left=True)
-        for name, cell in zip(names, x.cells, strict=True) if depth > 0 else ():
+        for name, cell in zip(names[:most], x.cells, strict=False) if depth > 0 else ():
             first, *rest = structure_lines(
-                cell, depth - 1, with_attributes, inner, isinstance(x, Frame) and indent == " "
+                cell, depth - 1, with_attributes, most, inner, isinstance(x, Frame) and indent == " "
             )
             lines += [f"{indent}$ {name}:{first}", *rest]
+        if depth > 0 and len(x) > most:
+            lines.append(f"{indent} [list output truncated]")
     hidden = UNLISTED | {"names"} if isinstance(x, List) else UNLISTED
     for name in x.attrs if with_attributes else ():
         if name not in hidden or (name == "class" and type(x) is not Frame and isinstance(x, List)):
-            first, *rest = structure_lines(attr(x, name), depth, with_attributes, inner)
+            first, *rest = structure_lines(attr(x, name), depth, with_attributes, most, inner)
             lines += [f'{indent}- attr(*, "{name}")={first}', *rest]
     return lines
 
 
 @builtin("str", visible=False)
-def show_structure(object: object, max_level: float | None = None, give_attr: bool = True) -> None:
-    print(*structure_lines(object, np.inf if max_level is None else max_level, give_attr), sep="\n")
+def show_structure(
+    object: object, max_level: float | None = None, give_attr: bool = True, list_len: int = MOST_ELEMENTS
+) -> None:
+    print(
+        *structure_lines(object, np.inf if max_level is None else max_level, give_attr, max(list_len, 0)),
+        sep="\n",
+    )

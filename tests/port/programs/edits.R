@@ -32,3 +32,5 @@ interaction(p, q, drop = TRUE); interaction(p, q, drop = TRUE, lex.order = TRUE)
 ave(c(1, 5, 2, 8, 3), c(1, 2, 1, 2, 1), FUN = cumsum); ave(c(1, 5, 2, 8), c(2, 2, 2, 2), FUN = range)
 c(2^3, (-8)^(1/3), 0^-1, -7 %% 3, 7 %% -3, 5 %% 0, -7 %/% 2, 5 %/% 0, 1^NA, 2^1024)
 c(5L %/% 0L, 5L %% 0L); class(7L %/% 2L); class(2L^2L)
+str(list(a = 1, b = list(2, 3, 4), c = "z"), list.len = 2)
+x <- c(a = 1, 2); x[c("b", "", "a")]; x[c("z", "y")] <- 3:4; x[6] <- 0; x
