@@ -8,6 +8,8 @@ from collections.abc import Callable, Mapping, Sequence
 from numbers import Real
 from typing import NamedTuple, TypeVar, cast
 
+import numpy as np
+
 from rstep.errors import ArgumentError, UnknownArgument, did_you_mean
 
 Function = TypeVar("Function", bound=Callable[..., object])
@@ -215,6 +217,13 @@ def whole_number(name: str, value: object, low: float = 0, high: float = math.in
     if not isinstance(value, Real) or value % 1 != 0 or not low <= float(value) <= high:
         raise ArgumentError(f"{name} must be a whole number{_range(low, high)}, not {value!r}")
     return int(math.floor(value))
+
+
+def flag(name: str, value: object) -> bool:
+    """`value` as a bool; 0 and 1 count, as they do in R."""
+    if not isinstance(value, Real | np.bool_) or value not in (0, 1):
+        raise ArgumentError(f"{name} must be True or False, not {value!r}")
+    return bool(value)
 
 
 def probability(name: str, value: object) -> float:

@@ -1,7 +1,6 @@
 """`powerTransform`: the powers that bring responses nearest to normal errors, and their tests."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -33,6 +32,7 @@ from rstep.models.components import Components
 from rstep.models.fit import Fit
 from rstep.models.inputs import FormulaLike
 from rstep.models.linear import LinearFit
+from rstep.numerics.differences import central_differences
 
 # A power is rounded to the first of these that lies in its Wald interval.
 FAMILIAR_POWERS = (1, 0, -1, 0.5, 0.33, -0.5, -0.33, 2, -2)
@@ -76,11 +76,6 @@ class PowerEstimate(Components):
         return f"Estimated transformation {noun} \n{value_text(as_value(self.lambda_))}"
 
 
-def _gradient(function: Callable[[np.ndarray], Any], point: np.ndarray, step: float) -> np.ndarray:
-    shifts = step * np.eye(len(point))
-    return np.array([function(point + shift) - function(point - shift) for shift in shifts]) / (2 * step)
-
-
 @abbreviable_beside("subset", "weights", "na_action", closed=True)
 def powerTransform(
     object: LinearFit | FormulaLike | MatrixLike,
@@ -113,17 +108,18 @@ def powerTransform(
             names = [argument_texts("powerTransform", object=object)["object"]]
         responses = responses_of(values, names, np.ones((len(values), 1)), None)
     chosen = checked_family(family, responses)
+    steps = np.full(len(responses.names), STEP)
 
     def loss(powers: np.ndarray) -> float:
         height = responses.log_likelihood(chosen, powers)
         return -height if math.isfinite(height) else math.inf
 
     def slopes(powers: np.ndarray) -> np.ndarray:
-        return _gradient(loss, powers, STEP)
+        return central_differences(loss, powers, steps)
 
     with np.errstate(all="ignore"):
         powers = minimize(loss, np.full(len(responses.names), 0.5), jac=slopes, method="BFGS").x
-        curvature = _gradient(slopes, powers, 10 * STEP)
+        curvature = central_differences(slopes, powers, 10 * steps)
     if not np.isfinite(curvature).all() or np.linalg.eigvalsh(curvature).min() <= 0:
         raise ModelError(
             "the likelihood has no clear maximum; the responses may be collinear or fitted exactly"

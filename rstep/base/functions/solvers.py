@@ -26,6 +26,7 @@ from rstep.base.values import (
 )
 from rstep.display.numbers import format_number
 from rstep.errors import ArgumentError, DataError
+from rstep.numerics.differences import central_differences
 
 USUAL_TOLERANCE = sys.float_info.epsilon**0.25
 
@@ -165,13 +166,6 @@ def integrate(
     return with_attrs(result, {"class": ("integrate",), "printer": _integral_text})
 
 
-def _slopes(f: Callable[[np.ndarray], float | np.ndarray], x: np.ndarray, steps: np.ndarray) -> np.ndarray:
-    """Central differences along each coordinate."""
-    return np.array(
-        [(f(x + move) - f(x - move)) / (2 * step) for move, step in zip(np.diag(steps), steps, strict=True)]
-    )
-
-
 @builtin("nlm")
 def nlm(f: Function, p: Vector, more: Dots, hessian: bool = False, iterlim: int = 100) -> List:
     """`optim` by BFGS, under the names that `nlm` gives its results."""
@@ -179,7 +173,7 @@ def nlm(f: Function, p: Vector, more: Dots, hessian: bool = False, iterlim: int 
     best = found.par.cells
     parts = {"minimum": found.value, "estimate": doubles(best)}
     parts["gradient"] = doubles(
-        _slopes(_scalar_function(f, more, p), best, 1e-6 * np.maximum(np.abs(best), 1))
+        central_differences(_scalar_function(f, more, p), best, 1e-6 * np.maximum(np.abs(best), 1))
     )
     if hessian:
         parts["hessian"] = found.hessian
@@ -227,7 +221,9 @@ def optim(
 
     def gradient(x: np.ndarray) -> np.ndarray:
         if gr is None:
-            return _slopes(height, x, repeated(settings.get("ndeps", np.array([1e-3])), len(x)) * units)
+            return central_differences(
+                height, x, repeated(settings.get("ndeps", np.array([1e-3])), len(x)) * units
+            )
         return numeric_cells(gr(doubles(x, names_attr(par)), *more.arguments()))
 
     if chosen == "Brent":
@@ -261,7 +257,7 @@ def optim(
         "message": None,
     }
     if hessian:
-        curvature = _slopes(
+        curvature = central_differences(
             gradient, best, repeated(settings.get("ndeps", np.array([1e-3])), len(best)) * units
         )
         parts["hessian"] = new_array((curvature + curvature.T) / 2, "double", [names_of(par)] * 2)

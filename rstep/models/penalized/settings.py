@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rstep.arguments import choose, number, probability, whole_number
+from rstep.arguments import choose, flag, number, probability, whole_number
 from rstep.errors import ArgumentError, did_you_mean
 from rstep.formula.design import Design
 from rstep.models.call import Call
@@ -42,10 +42,7 @@ def control_of(call: Call) -> dict[str, Any]:
 
 def is_on(call: Call, argument: str) -> bool:
     """A switch that is on unless given."""
-    given = call.get(argument, True)
-    if np.ndim(given) or given not in (True, False):
-        raise ArgumentError(f"{argument} is True or False")
-    return bool(given)
+    return flag(argument, call.get(argument, True))
 
 
 def _columns_named(argument: str, name: str, design: Design) -> Sequence[int]:

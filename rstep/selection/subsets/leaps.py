@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 import numpy as np
 import pandas as pd
 
-from rstep.arguments import abbreviable, choose, number, whole_number
+from rstep.arguments import abbreviable, choose, flag, number, whole_number
 from rstep.base.types import MatrixLike, VectorLike
 from rstep.display.numbers import format_numbers
 from rstep.display.report import Report
@@ -18,7 +18,7 @@ from rstep.language.deparse import quote
 from rstep.selection.criteria import criterion_among
 from rstep.selection.subsets.columns import Settings
 from rstep.selection.subsets.picks import joined, labelled_ids, model_ids
-from rstep.selection.subsets.regsubsets import MAX_NBEST, flag, matrix_fit, search_fit
+from rstep.selection.subsets.regsubsets import MAX_NBEST, matrix_fit, search_fit
 from rstep.selection.subsets.search_result import STATISTICS
 from rstep.selection.subsets.search_summary import warn_of_unweighted_total
 

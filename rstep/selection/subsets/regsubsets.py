@@ -10,7 +10,7 @@ from typing import Any, ParamSpec
 import numpy as np
 import pandas as pd
 
-from rstep.arguments import abbreviable, choose, whole_number
+from rstep.arguments import abbreviable, choose, flag, whole_number
 from rstep.base.alignment import in_order_of
 from rstep.base.types import DataLike, InData, MatrixLike, VectorLike
 from rstep.errors import ArgumentError, DataError, ModelError, did_you_mean, warn
@@ -131,12 +131,6 @@ def regsubsets(
     if nvmax == DEFAULT_NVMAX:
         _warn_if_still_falling(result)
     return result
-
-
-def flag(name: str, value: object) -> bool:
-    if not isinstance(value, bool | np.bool_ | int) or value not in (0, 1):
-        raise ArgumentError(f"{name} must be True or False, not {value!r}")
-    return bool(value)
 
 
 def refuse_constant_response(fit: LinearFit) -> None:
