@@ -126,3 +126,5 @@ yjPower(x, 0.5)
 tidy(fit)
 glance(fit)
 augment(fit)
+summary(fit)$fstatistic
+predict(fit, d[1, ])

@@ -194,7 +194,7 @@ def to_column(x: Value) -> Any:
     """A copy of the cells as pandas would hold them: a flat array, a Categorical or an index of times."""
     if is_factor(x):
         return pd.Categorical.from_codes(
-            codes_of(x), list(level_names(x.attrs["levels"])), inherits(x, "ordered")
+            codes_of(x), as_labels(level_names(x.attrs["levels"])), inherits(x, "ordered")
         )
     if times.is_time(x):
         return times.to_index(x)

@@ -1,4 +1,4 @@
-"""The names of coefficients and of a table's columns, as pandas' labels."""
+"""The names of coefficients, columns and levels, as pandas' labels."""
 
 from collections.abc import Sequence
 from functools import lru_cache

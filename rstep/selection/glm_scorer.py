@@ -23,7 +23,7 @@ from rstep.selection.scorer import Round, distinct_rows, in_batches, same_cases
 from rstep.selection.wide_design import Columns, Residualizer, WideDesign, cells_of, part_of
 
 # Neighbours that are fitted together cost the square of their columns.
-BATCH_COLUMNS = 96
+BATCH_COLUMNS = 48
 
 # Columns of the design, and their coefficients.
 Start = tuple[list[int], np.ndarray]

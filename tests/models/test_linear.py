@@ -333,3 +333,25 @@ def test_a_polars_categorical_is_sorted_and_an_enum_is_not():
     frame = polars.DataFrame({"k": list("cbab") * 2, "y": np.arange(8.0)})
     assert lm("y ~ k", frame.cast({"k": polars.Categorical})).xlevels == {"k": ["a", "b", "c"]}
     assert lm("y ~ k", frame.cast({"k": polars.Enum(["c", "a", "b"])})).xlevels == {"k": ["c", "a", "b"]}
+
+
+def test_a_dot_means_the_columns_of_each_frame_in_turn(mtcars):
+    for columns in ["wt", "hp"], ["hp", "wt"], ["qsec"], ["wt", "hp"]:
+        assert coef(lm("mpg ~ .", mtcars[["mpg", *columns]])).index.tolist() == ["(Intercept)", *columns]
+
+
+def test_naming_the_labels_of_one_result_leaves_the_next_alone(mtcars):
+    fit = lm("mpg ~ wt", mtcars)
+    table = coef(summary(fit))
+    table.index.name = table.columns.name = "mine"
+    again = coef(summary(fit))
+    assert [again.index.name, again.columns.name, coef(fit).index.name] == [None, None, None]
+
+
+@pytest.mark.parametrize("dtype", ["float64", "int64", "Float64", "category", "object", "datetime64[s]"])
+def test_a_fit_keeps_its_own_copy_of_a_column_of_any_type(dtype):
+    data = pd.DataFrame({"x": pd.Series([1, 2, 1, 3, 2, 3]).astype(dtype), "y": [1.0, 3, 2, 7, 4, 6]})
+    expected = fitted(lm("y ~ x", data.copy())).tolist()
+    fit = lm("y ~ x", data)
+    data["x"].array[0] = data["x"].array[3]
+    assert fitted(fit).tolist() == expected

@@ -381,3 +381,9 @@ def test_works_where_no_cache_can_be_written(tmp_path):
     )
     assert run.stdout == "(Intercept) wt qsec am\n", run.stderr
     assert not list(tmp_path.rglob("*.nbi"))
+
+
+def test_the_labels_name_the_terms_of_each_model(mtcars):
+    subsets = all_subsets("mpg ~ .", mtcars)
+    which = subsets.which
+    assert subsets.table.terms.tolist() == [" + ".join(which.columns[row]) or "1" for row in which.to_numpy()]
