@@ -1,6 +1,7 @@
 """Text to add to a plot and its margins, and axes and boxes of one's own."""
 
 from dataclasses import replace
+from itertools import cycle, islice
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -13,13 +14,13 @@ from rstep.base.types import DataLike, InData, MatrixLike, VectorLike
 from rstep.base.values import Vector
 from rstep.errors import ArgumentError, warn
 from rstep.formula.terms import Formula
-from rstep.plots.colours import Colours, colours
+from rstep.plots.colours import Colours, colours, distinct
 from rstep.plots.device import current_axes, inner_edges
 from rstep.plots.formulas import formula_variables, is_formula, one_pair, the_data
-from rstep.plots.marks import POSITIONS, name_ticks, note, recycled
-from rstep.plots.plotmath import Expression, Words, each_label, wording
+from rstep.plots.marks import POSITIONS, name_ticks, note, recycled, sizes_of
+from rstep.plots.plotmath import Expression, Words, each_label, plain_wording, wording
 from rstep.plots.state import font_points, line_points
-from rstep.plots.style import ADDED, Numbers, Style, graphical, parameters, pick
+from rstep.plots.style import ADDED, Numbers, Style, graphical, parameters, pick, typeface
 from rstep.plots.surround import (
     SIDES,
     automatic_ticks,
@@ -36,7 +37,12 @@ from rstep.plots.variables import column
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+# Up to this many, each of text's labels is an artist of its own, which can be edited and searched for.
+FEW_TEXTS = 200
 MOST_TEXTS = 10_000
+MOST_LETTERS = 10**7
+ACROSS = ("left", "center", "right")
+UP = ("bottom", "center", "top")
 TITLES = " ".join(f"{kind}_{part}" for kind in ("cex", "col", "font") for part in ("main", "sub", "lab"))
 SCALES = "cex_axis col_axis font_axis las tck tcl mgp xaxp yaxp fg xaxt yaxt"
 
@@ -45,12 +51,57 @@ def _aligned(share: float, words: tuple[str, str, str]) -> str:
     return words[int(np.clip(np.rint(2 * share), 0, 2))]
 
 
-def _justified(adj: Numbers | None, size: float, letters: int) -> tuple[tuple[float, float], str, str]:
-    """R's `adj`, which may lie beyond 0 and 1, as the nearest alignment and a shift in points."""
-    across, up = [*np.nan_to_num(np.ravel(0.5 if adj is None else adj), nan=0.5).tolist(), 0.5][:2]
-    beyond = [float(np.clip(np.rint(2 * each), 0, 2)) / 2 - each for each in (across, up)]
-    shift = (beyond[0] * 0.55 * size * letters, beyond[1] * size)
-    return shift, _aligned(across, ("left", "center", "right")), _aligned(up, ("bottom", "center", "top"))
+def _anchored(style: Style, pos: Numbers | None, offset: float, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """For each label, its shift in points, and the shares of its width and height that stand at its place."""
+    if pos is None:
+        shares = [*np.nan_to_num(np.ravel(0.5 if style.adj is None else style.adj), nan=0.5).tolist(), 0.5]
+        return np.zeros((count, 2)), np.tile(shares[:2], (count, 1))
+    codes, sides = distinct("pos", pos, count)
+    directions = np.array([POSITIONS[whole_number("pos", side, 1, 4)][0] for side in sides])
+    directions = directions[np.resize(codes, count)]
+    return directions * number("offset", offset) * font_points(), (1 - directions) / 2
+
+
+def _write(
+    ax: "Axes", names: list[object], places: np.ndarray, style: Style, pos: Numbers | None, offset: float
+) -> None:
+    """A label at each of the places that is finite."""
+    from rstep.plots.lettering import SEPARATE_LETTERS, Placed, write
+
+    count = len(places)
+    sizes = font_points() * np.resize(sizes_of("cex", style.cex, count), count)
+    tints = colours(style.col, count)
+    at = Placed(places, *_anchored(style, pos, offset, count), sizes, tints[np.arange(count) % len(tints)])
+    codes, fonts = distinct("font", style.font, count)
+    codes = np.resize(codes, count)
+    faces = [typeface(font=font, family=style.family) for font in fonts]
+    shown = np.isfinite(places).all(axis=1)
+    if count > FEW_TEXTS:
+        words = [plain_wording(name) for name in names]
+        stamped = shown & [each is not None and bool(SEPARATE_LETTERS.fullmatch(each)) for each in words]
+        whole_number("the number of letters", sum(len(each or "") for each in words), 0, MOST_LETTERS)
+        shown &= ~stamped
+        for code, face in enumerate(faces):
+            if len(rows := np.flatnonzero(stamped & (codes == code))):
+                own = [words[row] or "" for row in rows.tolist()]
+                write(ax, own, Placed(*(each[rows] for each in at)), face, style.srt, style.clipped)
+    whole_number("the number of labels that are not plain lines", int(shown.sum()), 0, MOST_TEXTS)
+    # An `adj` may lie between the alignments that matplotlib has, or beyond them.
+    halves = np.clip(np.rint(2 * at.anchors), 0, 2).astype(int)
+    beyond = (halves / 2 - at.anchors) * sizes[:, None]
+    for i in np.flatnonzero(shown).tolist():
+        shift = at.shifts[i] + beyond[i] * [0.55 * len(str(names[i])), 1]
+        look = faces[codes[i]] | {"size": sizes[i], "color": tuple(at.tints[i])}
+        look |= {"ha": ACROSS[halves[i, 0]], "va": UP[halves[i, 1]], "rotation": style.srt}
+        note(
+            ax,
+            [names[i]],
+            tuple(places[i]),
+            tuple(shift),
+            rotation_mode="anchor",
+            annotation_clip=style.clipped,
+            **look,
+        )
 
 
 def _are_words(thing: object) -> bool:
@@ -101,22 +152,11 @@ def text(
         across, up, style = one_pair("text", x, y, data, subset, style)
         refuse_reordered("labels", labels, across.labels if across.labels is not None else up.labels, "x")
     names = list(range(1, len(across) + 1)) if labels is None else each_label(labels)
-    count = whole_number(
-        "the number of labels", max(len(across), len(names)) if names and len(across) else 0, 0, MOST_TEXTS
-    )
-    sides = [None] if pos is None else np.ravel(pos).tolist()
     ax = current_axes(ax)
-    for i, face in enumerate(style.texts(count)):
-        name = names[i % len(names)]
-        at = (across.values[i % len(across)], up.values[i % len(up)])
-        if (side := sides[i % len(sides)]) is None:
-            shift, ha, va = _justified(style.adj, face["size"], len(str(name)))
-        else:
-            direction, ha, va = POSITIONS[whole_number("pos", side, 1, 4)]
-            shift = tuple(np.multiply(direction, number("offset", offset) * font_points()))
-        if np.isfinite(at).all():
-            turned = {"rotation": style.srt, "rotation_mode": "anchor"}
-            note(ax, [name], at, shift, ha=ha, va=va, annotation_clip=style.clipped, **turned, **face)
+    if names and len(across):
+        count = max(len(across), len(names))
+        places = np.column_stack([np.resize(each.values, count) for each in (across, up)])
+        _write(ax, list(islice(cycle(names), count)), places, style, pos, offset)
     return ax
 
 
@@ -188,9 +228,9 @@ def _in_margin(
         system = ax.get_xaxis_transform() if is_level else ax.get_yaxis_transform()
     align: dict[str, Any]
     if is_level:
-        align = {"ha": _aligned(share, ("left", "center", "right")), "va": "bottom" if side > 2 else "top"}
+        align = {"ha": _aligned(share, ACROSS), "va": "bottom" if side > 2 else "top"}
     else:
-        align = {"va": _aligned(share, ("bottom", "center", "top")), "ha": "left" if side > 2 else "right"}
+        align = {"va": _aligned(share, UP), "ha": "left" if side > 2 else "right"}
     placing: dict[str, Any] = {"xycoords": system, "textcoords": "offset points", "annotation_clip": False}
     rotation = 0 if is_level != upright else 90
     artist = ax.annotate(
@@ -289,6 +329,7 @@ def axis(
         spine.set(visible=True, bounds=(places[shown].min(), places[shown].max()))
     if given.keys() & {"col", "lwd", "lty"}:
         spine.set(**stroke)
+    spine.set_in_layout(True)
     if pos is not None:
         spine.set_position(("data", number("pos", pos)))
     elif line is not None:

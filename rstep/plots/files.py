@@ -30,6 +30,14 @@ HELD_BY_SCRIPT = 10
 UNITS_PER_INCH = {"in": 1, "cm": 2.54, "mm": 25.4}
 
 
+def _laid_out(figure: "Figure") -> "Figure":
+    """With its layout settled. `savefig` would draw a figure that has a layout engine twice."""
+    if (engine := figure.get_layout_engine()) is not None:
+        engine.execute(figure)
+        figure.set_layout_engine(None)
+    return figure
+
+
 @dataclass
 class OneFile:
     """A PDF with a page for each figure. It is made when its first page is written."""
@@ -43,7 +51,7 @@ class OneFile:
 
         if self.document is None:
             self.document = PdfPages(self.path)
-        self.document.savefig(figure)
+        self.document.savefig(_laid_out(figure))
 
     def close(self) -> None:
         if self.document is not None:
@@ -66,7 +74,7 @@ class FilePerPage:
         name = PAGE_NUMBER.sub(lambda place: format(self.count, place[1]), self.path.name)
         if self.count == 2 and name == self.path.name:
             warn(f"{name} holds only the last page; put %d in its name to keep each")
-        figure.savefig(self.path.with_name(name), format=self.format, dpi="figure")
+        _laid_out(figure).savefig(self.path.with_name(name), format=self.format, dpi="figure")
 
     def close(self) -> None:
         pass

@@ -281,6 +281,14 @@ def wording(*lines: object) -> tuple[str, dict[str, Any]]:
     return "\n".join(map(as_mathtext, shown)), MATHEMATICAL
 
 
+def plain_wording(label: object) -> str | None:
+    """The text of one label, or None if it is mathematics."""
+    if type(label) is str or type(label) is int:
+        return str(label)
+    text, reading = wording([label])
+    return text if reading is PLAIN else None
+
+
 def as_mathtext(label: object) -> str:
     if isinstance(label, Expression):
         return f"${_mathtext(label.nodes[0])}$"

@@ -79,6 +79,8 @@ def set_scales(ax: "Axes", labels: Labels) -> None:
         else:
             hide_ticks(axis)
     for side in SIDES:
+        # A spine takes no room that its axis does not, and to measure it is to place all the ticks again.
+        ax.spines[side].set_in_layout(False)
         if side not in drawn:
             ax.spines[side].set_visible(False)
         elif labels.fg is not None:
@@ -103,15 +105,15 @@ def restore_ticks(axis: Any) -> None:
 
 
 def _locator(axis: Any) -> Any:
-    from matplotlib.ticker import AutoLocator, LogLocator
+    from matplotlib.ticker import LogLocator
+
+    from rstep.plots.ticks import RoundTicks
 
     if axis.get_scale() == "log":
         decades = np.ptp(np.log10(axis.get_view_interval()))
         if decades >= 1:
             return LogLocator(subs=(1, 2, 5) if decades < 3 else (1,))
-    locator = AutoLocator()
-    locator.set_params(steps=[1, 2, 5, 10])
-    return locator
+    return RoundTicks()
 
 
 def automatic_ticks(axis: Any) -> np.ndarray:
@@ -123,9 +125,9 @@ def automatic_ticks(axis: Any) -> np.ndarray:
 
 
 def in_view(axis: Any, places: np.ndarray) -> np.ndarray:
-    low, high = sorted(axis.get_view_interval())
-    slack = 1e-9 * (high - low)
-    return np.flatnonzero((places >= low - slack) & (places <= high + slack))
+    from rstep.plots.ticks import between
+
+    return between(places, *axis.get_view_interval())
 
 
 def mark_dates(axis: "Axis") -> None:
