@@ -63,3 +63,6 @@ scatterplot(y ~ x, data = d)
 scatterplotMatrix(numbers[1:3])
 dataEllipse(x, y)
 confidenceEllipse(fit)
+{ plot(x, y); text(x, y, round(x, 2), col = k, pos = 3) }
+plot(x, y, bg = h, pch = 21)
+matplot(matrix(x, 50), type = "l")

@@ -6,6 +6,8 @@ import numpy as np
 from matplotlib.collections import Collection, LineCollection
 from matplotlib.transforms import IdentityTransform
 
+from rstep.plots.marks import set_lines
+
 
 class Heads(LineCollection):
     """`ends` is arrows × (tail, tip) × (x, y). Each barb is `inches` long, at `degrees` to the shaft."""
@@ -24,5 +26,5 @@ class Heads(LineCollection):
         with np.errstate(invalid="ignore"):
             back = (tails - tips) / np.abs(tails - tips) * self.inches * axes.figure.dpi
         barbs = np.column_stack([tips + back * self.turn, tips, tips + back / self.turn])
-        self.set_segments(list(np.dstack([barbs.real, barbs.imag])))
+        set_lines(self, np.dstack([barbs.real, barbs.imag]))
         super().draw(renderer)

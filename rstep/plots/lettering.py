@@ -31,9 +31,11 @@ class Letter(PathCollection):
     """Every occurrence of one letter. As with other text, a label whose place is out of view may be left out."""
 
     def __init__(self, outline: Path, at: Placed, within_view: bool) -> None:
-        # Equal values are given once, so that matplotlib stamps one picture.
+        # matplotlib stamps one picture if it has just one size, face colour and edge colour.
         sizes, tints = (each[:1] if (each == each[0]).all() else each for each in (at.sizes, at.tints))
-        super().__init__([outline], sizes**2, facecolors=tints, linewidths=0, zorder=3)
+        super().__init__(
+            [outline], sizes**2, facecolors=tints, edgecolors=[(0, 0, 0, 0)], linewidths=0, zorder=3
+        )
         self.set(transform=IdentityTransform(), in_layout=False, clip_on=False, snap=False)
         self.places = at.places
         self.shifts = at.shifts

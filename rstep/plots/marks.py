@@ -20,11 +20,13 @@ from rstep.plots.surround import has_ticks, set_limits, set_scales, set_titles
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.axis import Axis
+    from matplotlib.collections import LineCollection
 
 GUIDE = Style(col="gray", lty="dotted")
 MOST_SPIKES = 4000
 MOST_NAMES = 40
 LONGEST_PATH = 10_000
+LINES_TO_A_PATH = 30
 TYPES = ("p", "l", "b", "c", "o", "h", "s", "S", "n")
 # As in R, what is drawn later covers what was drawn before.
 LEVEL = 2
@@ -147,11 +149,24 @@ def draw_segments(
 ) -> None:
     from matplotlib.collections import LineCollection
 
-    ends: Any = np.column_stack(recycled(x0, y0, x1, y1)).reshape(-1, 2, 2)
+    ends = np.column_stack(recycled(x0, y0, x1, y1)).reshape(-1, 2, 2)
     if len(ends):
-        ax.add_collection(
-            LineCollection(ends, **_strokes(style, style.col, len(ends)) | settings), autolim=False
+        lines = LineCollection([], **_strokes(style, style.col, len(ends)) | settings)
+        set_lines(lines, ends)
+        ax.add_collection(lines, autolim=False)
+
+
+def set_lines(collection: "LineCollection", lines: np.ndarray) -> None:
+    """`lines` is lines × corners × (x, y). Very many of one opaque look share paths, which are slow to make."""
+    tints = np.reshape(collection.get_edgecolor(), (-1, 4))
+    is_alike = len(tints) == np.size(collection.get_linewidth()) == 1 and tints[0, 3] == 1
+    if is_alike and len(lines) > LONGEST_PATH:
+        # A missing corner lifts the pen.
+        gaps = [(0, -len(lines) % LINES_TO_A_PATH), (0, 1), (0, 0)]
+        lines = np.pad(lines, gaps, constant_values=np.nan).reshape(
+            -1, LINES_TO_A_PATH * (lines.shape[1] + 1), 2
         )
+    collection.set_segments(list(lines))
 
 
 def draw_polygons(

@@ -84,6 +84,8 @@ def pick(name: str, values: object, i: int) -> Any:
     """Value number i of a parameter, which is recycled."""
     if is_one_colour(values) and name in ("col", "bg"):
         return values
+    if isinstance(values, list | range) and values and (value := values[i % len(values)]) is not None:
+        return value
     codes, found = distinct(name, values, i + 1)
     return found[codes[-1]]
 
