@@ -78,6 +78,12 @@ class Function:
     def __call__(self, *args: object, **named: object) -> Any:
         return self.call(*args, **named)
 
+    @property
+    def name(self) -> str | None:
+        """R's name, if this is one of R's own functions."""
+        own = getattr(self.function, "__dict__", {}).get("builtin", self.function)
+        return own.name if isinstance(own, Builtin) else None
+
     def of_each(self, items: Iterable[object], more: Dots) -> list[Any]:
         """The result for each item, with the further arguments."""
         return list(map(self.call, items, *map(itertools.repeat, more.arguments())))

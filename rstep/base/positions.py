@@ -3,10 +3,9 @@
 import itertools
 
 import numpy as np
-import pandas as pd
 
 from rstep.base.operators import repeated
-from rstep.base.repeats import places_among
+from rstep.base.repeats import appearances, places_among
 from rstep.base.values import (
     MAX_CELLS,
     Value,
@@ -92,7 +91,9 @@ def extending(index: Index, length: int, labels: np.ndarray | None) -> tuple[np.
     picked = positions(index, length, labels)
     added = np.empty(0, object)
     if isinstance(index, Vector) and index.typeof == "character" and picked.min(initial=0) < 0:
-        codes, added = pd.factorize(index.cells[picked < 0], use_na_sentinel=False)
+        unknown = index.cells[picked < 0]
+        codes, firsts = appearances(unknown)
+        added = unknown[firsts]
         picked[picked < 0] = length + codes
     if isinstance(index, Vector) and index.typeof == "logical":
         length = max(length, len(index))

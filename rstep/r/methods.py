@@ -39,4 +39,9 @@ def generic(name: str, default: AnyFunction | None = None) -> AnyFunction:
             raise ArgumentError(f"{name}() has no method for the class {classes[0]!r}")
         return default(*args, **named)
 
-    return call if default is None else functools.wraps(default)(call)
+    if default is not None:
+        functools.update_wrapper(call, default)
+        # With methods of the script's own, it is no longer R's function.
+        if vars(call).pop("builtin", None):
+            vars(call)["matches_arguments"] = True
+    return call

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from rstep.base.calling import Dots, Function, builtin
+from rstep.base.calling import Builtin, Dots, Function, builtin
 from rstep.base.coercion import cells_as, without_levels
 from rstep.base.functions.applying import as_part, simplified
 from rstep.base.functions.combining import joined
@@ -38,6 +38,14 @@ from rstep.base.values import (
 )
 from rstep.errors import ArgumentError, DataError, warn
 
+# The functions that do for all rows or columns at once what `apply` would do one by one.
+AT_ONCE: dict[tuple[str | None, int], str] = {
+    ("sum", 0): "rowSums",
+    ("sum", 1): "colSums",
+    ("mean", 0): "rowMeans",
+    ("mean", 1): "colMeans",
+}
+
 
 def _shape_attrs(
     dim: Sequence[int], labels: Sequence[Any], titles: Sequence[str] | None = None
@@ -61,6 +69,17 @@ def apply(X: Value, MARGIN: Vector, FUN: Function, more: Dots, simplify: bool = 
     x = unframed(X)
     kept = axes_of(x, MARGIN)
     dim = x.attrs["dim"]
+    if (
+        simplify
+        and len(dim) == 2
+        and len(kept) == 1
+        and x.typeof == "double"
+        and len(x)
+        and "class" not in x.attrs
+    ):
+        whole = AT_ONCE.get((FUN.name, kept[0]))
+        if whole and set(more.names) <= {"na.rm", "na_rm"}:
+            return Builtin.known[whole](x, *more.arguments())
     rest = [axis for axis in range(len(dim)) if axis not in kept]
     labels = dimnames_of(x)
     titles = x.attrs.get("dimnames.names")

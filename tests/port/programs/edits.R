@@ -34,3 +34,7 @@ c(2^3, (-8)^(1/3), 0^-1, -7 %% 3, 7 %% -3, 5 %% 0, -7 %/% 2, 5 %/% 0, 1^NA, 2^10
 c(5L %/% 0L, 5L %% 0L); class(7L %/% 2L); class(2L^2L)
 str(list(a = 1, b = list(2, 3, 4), c = "z"), list.len = 2)
 x <- c(a = 1, 2); x[c("b", "", "a")]; x[c("z", "y")] <- 3:4; x[6] <- 0; x
+m <- matrix(c(1.5, NA, 3, NA, 5, 6), 2, dimnames = list(c("a", "b"), NULL))
+apply(m, 1, sum); apply(m, 2, mean, na.rm = TRUE); apply(m, 1, "mean", trim = 0.5); apply(m, 1, sum, 10)
+apply(m[, 1:2], 1, mean, na.rm = TRUE); class(apply(matrix(1:4, 2), 1, sum))
+local({ mean <- function(x) -1; apply(m, 1, mean) })
