@@ -6,11 +6,13 @@ import re
 import numpy as np
 import pandas as pd
 
+from rstep.base.repeats import once_each
 from rstep.base.values import Value, Vector, doubles, inherits, objects, texts
 from rstep.display.numbers import format_numbers, nan_as_na
 from rstep.errors import DataError, warn
 
 DAY = 86_400
+UNIVERSAL = ("", "UTC", "GMT")
 UNIT_SECONDS = {"secs": 1, "mins": 60, "hours": 3600, "days": DAY, "weeks": 7 * DAY}
 
 
@@ -59,7 +61,12 @@ def _zone_name(zone: datetime.tzinfo) -> str:
     offset = zone.utcoffset(None)
     if offset is not None:
         return str(datetime.timezone(offset))
-    return re.sub(r"^tzfile\('(.*)'\)$", r"dateutil/\1", str(zone))
+    file = re.fullmatch(r"tzfile\('(.*)'\)", str(zone))
+    if file is None:
+        return str(zone)
+    # dateutil knows a zone by its file. R knows it by its name, which is the file's path within the database.
+    _, database, name = file[1].rpartition("zoneinfo/")
+    return name if database else f"dateutil/{name}"
 
 
 def from_instants(instants: pd.DatetimeIndex) -> Vector:
@@ -75,10 +82,22 @@ def from_durations(spans: np.ndarray) -> Vector:
     return durations(seconds, "secs") if (seconds % DAY > 0).any() else durations(seconds / DAY, "days")
 
 
-def to_index(x: Value) -> pd.DatetimeIndex | pd.TimedeltaIndex:
+def _ticks(x: Value) -> np.ndarray:
     known = np.isfinite(x.cells)
     ticks = np.round(np.where(known, x.cells, 0) * (unit_seconds(x) * 1e6)).astype("m8[us]")
     ticks[~known] = np.timedelta64("NaT")
+    return ticks
+
+
+def clock_ticks(x: Value) -> np.ndarray:
+    """NumPy's date-times for what the clock of the value's own zone shows."""
+    if zone_of(x) in UNIVERSAL:
+        return _ticks(x).view("M8[us]")
+    return to_index(x).tz_localize(None).to_numpy()
+
+
+def to_index(x: Value) -> pd.DatetimeIndex | pd.TimedeltaIndex:
+    ticks = _ticks(x)
     if inherits(x, "difftime"):
         return pd.TimedeltaIndex(ticks)
     instants = pd.DatetimeIndex(np.datetime64(0, "us") + ticks)
@@ -95,11 +114,14 @@ def time_texts(x: Value) -> np.ndarray:
     """R's `format` of times, with None for NA."""
     if inherits(x, "difftime"):
         return objects(f"{text} {x.attrs['units'].cells[0]}" for text in format_numbers(nan_as_na(x.cells)))
-    clock = to_index(x).tz_localize(None).to_numpy()
-    seconds = _seconds(clock)
-    has_time = not inherits(x, "Date") and (seconds % DAY > 0).any()
-    written = np.datetime_as_string(clock, "s" if has_time else "D").tolist()
-    return objects(None if text == "NaT" else text.replace("T", " ") for text in written)
+
+    def written(cells: np.ndarray) -> np.ndarray:
+        clock = clock_ticks(Vector(cells, x.typeof, x.attrs))
+        has_time = not inherits(x, "Date") and (_seconds(clock) % DAY > 0).any()
+        stamps = np.datetime_as_string(clock, "s" if has_time else "D").tolist()
+        return objects([None if text == "NaT" else text.replace("T", " ") for text in stamps])
+
+    return once_each(written, x.cells)
 
 
 def read_like(written: Value, other: Value) -> Vector:

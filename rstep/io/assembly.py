@@ -44,7 +44,8 @@ def column_titles(body: Body, frame: pd.DataFrame, given: Sequence[str] | None) 
         return kept | dict(zip(named, map(str, given), strict=True))
     if header is None:
         return {j: f"V{j + 1}" for j in kept}
-    numeric = [titles[j] or "" for j in named if frame[j].dtype.kind in "if"]
+    dtypes = frame.dtypes.tolist()
+    numeric = [titles[j] or "" for j in named if dtypes[j].kind in "if"]
     if numeric and all(map(looks_numeric, numeric)):
         warn(
             f"line {header.line} is taken as column names, but holds numbers: pass header=False if it is data"
@@ -130,23 +131,26 @@ def assembled(
             kinds = kinds | {source: "character"}
     parsed = dict(frame.items())
     plain = {None: "if", "numeric": "if", "integer": "i"}
+    # pandas takes "true" and "False" for logical values too.
+    if converter.tries_logical and any(column.dtype.kind == "b" for column in parsed.values()):
+        plain[None] += "" if "rue" in body.text or "alse" in body.text else "b"
     texts = [j for j in kept if parsed[j].dtype.kind not in plain.get(kinds[j], "")]
     # The first pass lost the spelling of these, or the difference between an empty cell and NA.
     again = [j for j in texts if not pd.api.types.is_string_dtype(parsed[j]) or parsed[j].hasnans]
     raw = body.raw(again) if again else frame
     columns = {
-        j: parsed[j].astype(float) if kinds[j] == "numeric" and j not in texts else parsed[j] for j in kept
+        j: parsed[j].to_numpy(float if kinds[j] == "numeric" else None) for j in set(kept).difference(texts)
     }
     for j in texts:
         cells = raw[j].fillna("") if j in again else parsed[j]
-        columns[j] = converter.convert(labels[j], cells, kinds[j], j in factors)
+        columns[j] = converter.convert(labels[j], cells.values, kinds[j], j in factors)
     _warn_of_a_footer(frame, {j: parsed[j] for j in texts})
     index = pd.RangeIndex(1, len(frame) + 1)
     if row_names is not None:
         index = _row_index(row_names if source is None else columns.pop(source), len(frame))
-    result = pd.DataFrame(columns, index=frame.index)
-    result.index = index
-    result.columns = [labels[j] for j in columns]
+    order = sorted(columns)
+    result = pd.DataFrame({j: columns[j] for j in order}, index)
+    result.columns = [labels[j] for j in order]
     return result
 
 

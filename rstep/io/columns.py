@@ -32,19 +32,21 @@ class Converter:
     has_header: bool
 
     def convert(
-        self, name: str, cells: pd.Series, kind: str | None, as_factor: bool
+        self, name: str, cells: np.ndarray | ExtensionArray, kind: str | None, as_factor: bool
     ) -> np.ndarray | ExtensionArray:
         """`kind` is one of CLASSES, or None for the simplest that fits; text is then a factor if `as_factor`."""
         codes, found = pd.factorize(cells)
         texts: list[str] = found.tolist()
-        bare = [text.strip() for text in texts]
+        bare = list(map(str.strip, texts))
         absent = {"", *self.na_strings}
         filled = [cell for cell in bare if cell not in absent]
         is_logical = self.tries_logical and bool(filled) and all(cell in LOGICALS for cell in filled)
         if kind == "logical" or (kind is None and is_logical):
             _refuse(name, "logical", (cell for cell in filled if cell.upper() not in LOGICALS))
-            truths = pd.array([None if c in absent else LOGICALS[c.upper()] for c in bare], dtype="boolean")
-            return (truths.to_numpy(bool) if len(filled) == len(bare) else truths)[codes]
+            truths = [None if cell in absent else LOGICALS[cell.upper()] for cell in bare]
+            return (np.array(truths, bool) if len(filled) == len(bare) else pd.array(truths, "boolean"))[
+                codes
+            ]
         if kind in ("numeric", "integer") or (kind is None and all(map(self.numerals.reads, filled))):
             _refuse(name, kind, filterfalse(self.numerals.reads, filled))
             plain = ["nan" if cell in absent else self.numerals.plain(cell) for cell in bare]
@@ -65,8 +67,11 @@ class Converter:
                 cell = next(text for text in texts if text != text.strip())
                 warn(f"values of {name!r} differ only by spaces, as in {cell!r:.40}: pass strip_white=True")
         shown = bare if self.strip_white else texts
+        wants_factor = kind == "factor" or (kind is None and as_factor)
+        if not wants_factor and shown == texts and set(self.na_strings).isdisjoint(bare) and texts:
+            return cells
         values = pd.Series([None if c in self.na_strings else t for c, t in zip(bare, shown, strict=True)])
-        return (factor(values) if kind == "factor" or (kind is None and as_factor) else values).values[codes]
+        return (factor(values) if wants_factor else values).values[codes]
 
     def _check_numbers(self, name: str, bare: list[str], absent: set[str], codes: np.ndarray) -> None:
         """Speak up when a column stays text that was surely meant to hold numbers."""

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from rstep.errors import DataError, counted, warn
 from rstep.io.numerals import looks_numeric
@@ -15,8 +15,7 @@ SAMPLE = 60
 SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", "": "spaces"}
 
 
-@dataclass(frozen=True)
-class Record:
+class Record(NamedTuple):
     """The fields that start on `line`, counted from 1, and stop before character `end`."""
 
     line: int
@@ -79,7 +78,7 @@ class Layout:
 
 
 def usual_width(sample: Sequence[Record]) -> int:
-    return Counter(len(record.fields) for record in sample[1:] or sample).most_common(1)[0][0]
+    return Counter([len(record.fields) for record in sample[1:] or sample]).most_common(1)[0][0]
 
 
 def find_layout(

@@ -1,13 +1,14 @@
 """How the numbers of a text table are written: their decimal mark, and any mark between thousands."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 
 # A no-break space, wide or narrow, counts as a space, and a typographic apostrophe as a plain one.
 GROUP_MARKS = {",": ",", ".": ".", " ": " \xa0\u202f\u2009", "'": "'’"}
 MINUS = "−"
+ONES = str.maketrans("23456789", "1" * 8)
 
 
 @dataclass(frozen=True)
@@ -60,9 +61,15 @@ def _any_style() -> re.Pattern[str]:
     return re.compile("|".join(patterns), re.IGNORECASE)
 
 
-def fitting_styles(columns: Mapping[str, Sequence[str]], styles: Sequence[Numerals]) -> list[Numerals]:
+def shapes_of(cells: Iterable[str], absent: Collection[str]) -> set[str]:
+    """The filled cells with 1 for each digit but 0. They fit the same styles, and few of them differ."""
+    filled = [cell for cell in map(str.strip, cells) if cell and cell not in absent]
+    return set("\0".join(filled).translate(ONES).split("\0")) - {""}
+
+
+def fitting_styles(shapes: Iterable[str], styles: Sequence[Numerals]) -> list[Numerals]:
     """Those of `styles` in which every cell is a number, one for each set of values that they give."""
-    cells = {cell for column in columns.values() for cell in column if not cell.isdecimal()}
+    cells = [cell for cell in shapes if not cell.isdecimal()]
     fitting = [style for style in styles if all(map(style.reads, cells))]
-    by_values = {tuple(map(style.plain, cells)): style for style in reversed(fitting)}
+    by_values = {style.plain("\0".join(cells)): style for style in reversed(fitting)}
     return [style for style in fitting if style in by_values.values()]

@@ -4,11 +4,9 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from typing import Any
 
-import pandas as pd
-
 from rstep.arguments import abbreviable, whole_number
 from rstep.base.convert import as_value
-from rstep.base.values import List, Value, Vector, doubles, names_of, new_list
+from rstep.base.values import List, Value, Vector, doubles, names_of, new_list, objects
 from rstep.errors import ArgumentError, DataError, counted
 from rstep.io.body import Body
 from rstep.io.columns import Converter
@@ -63,10 +61,13 @@ def scan(
     quote = "" if quote is None or sep == "\n" else quote
     check_marks(sep, quote, dec, comment_char)
     types, names, has_records = _types(what)
-    lines = source_text(file or None, text, fileEncoding or encoding, skipNul).removesuffix("\n").split("\n")
-    lines = lines[whole_number("skip", skip) :][: _limit("nlines", nlines)]
+    whole = source_text(file or None, text, fileEncoding or encoding, skipNul).removesuffix("\n")
+    if whole_number("skip", skip) or _limit("nlines", nlines):
+        whole = "\n".join(whole.split("\n")[int(skip) :][: _limit("nlines", nlines)])
     missing = missing_marks(na_strings)
-    rows = _rows("\n".join(lines), Dialect(sep, quote[:1], missing), quote, comment_char, blank_lines_skip)
+    dialect = Dialect(sep, quote[:1], missing)
+    by_line = flush or fill or not multi_line
+    rows = _rows(whole, dialect, quote, comment_char, blank_lines_skip, by_line)
     width = len(types)
     if flush:
         rows = (row[:width] for row in rows)
@@ -100,7 +101,7 @@ def _column(name: str, cells: list[str], typeof: str, converter: Converter) -> V
         numbers = one_column.typed(converter.numerals.dec)[0]
         if numbers.dtype.kind in "if" and len(numbers) == len(cells):
             return doubles(numbers)
-    column = as_value(converter.convert(name, pd.Series(cells, dtype=object), CLASSES[typeof], False))
+    column = as_value(converter.convert(name, objects(cells), CLASSES[typeof], False))
     return column if cells else doubles([])
 
 
@@ -136,10 +137,16 @@ def _type(example: object) -> str | None:
     return value.typeof
 
 
-def _rows(text: str, dialect: Dialect, quote: str, comment: str, skips_blank: bool) -> Iterator[list[str]]:
+def _rows(
+    text: str, dialect: Dialect, quote: str, comment: str, skips_blank: bool, by_line: bool
+) -> Iterator[list[str]]:
+    """The fields of each line. Unless they are wanted `by_line`, lines may run together."""
     if dialect.sep == "\n":
         return ([line] for line in plain_text(text, "", "", comment).split("\n") if line or not skips_blank)
     plain = plain_text(text, dialect.sep, quote, comment)
+    is_bare = not dialect.sep and not (quote and quote[0] in plain) and plain.isascii()
+    if is_bare and skips_blank and not by_line:
+        return iter([plain.split()])
     return (record.fields for record in dialect.records(plain, with_blank=not skips_blank))
 
 

@@ -9,7 +9,7 @@ from rstep.errors import DataError, counted, warn
 from rstep.io.body import Body
 from rstep.io.detection import other_separator, title_lines
 from rstep.io.layout import Dialect, find_layout
-from rstep.io.numerals import STYLES, Numerals, fitting_styles, looks_numeric
+from rstep.io.numerals import STYLES, Numerals, fitting_styles, looks_numeric, shapes_of
 from rstep.io.quoting import plain_text, without_empty_rows
 
 MOST_COLUMNS = 100_000
@@ -92,30 +92,24 @@ class Reading:
     def with_own_numerals(self, body: Body, frame: pd.DataFrame, labels: dict[int, str]) -> pd.DataFrame:
         """The frame, parsed again if the columns in `labels` show other marks in their numbers."""
         texts = [j for j, dtype in enumerate(frame.dtypes) if dtype.kind == "O" and j in labels]
-        strange = [
-            j for j in texts if self._starts_with_a_number(body, j) and self._has_other_marks(frame[j])
-        ]
+        shapes = {j: self._shapes(frame[j]) for j in texts if self._starts_with_a_number(body, j)}
+        strange = [j for j in shapes if self._has_other_marks(shapes[j])]
         # A file with semicolons may well write a thousand as 1.000.
         if not strange and not (self.has_found_sep and self.sep == ";"):
             return frame
-        raw = body.raw()
-        absent = {"", *self.na_strings}
-        columns = {
-            labels[j]: [cell for cell in map(str.strip, raw[j].dropna().unique()) if cell not in absent]
-            for j in labels
-            if j in strange or frame[j].dtype.kind == "f"
-        }
+        floats = [j for j in labels if frame[j].dtype.kind == "f"]
+        raw = body.raw(floats) if floats else frame
+        columns = {j: raw[j] if j in floats else frame[j] for j in sorted(strange + floats)}
+        shapes |= {j: self._shapes(raw[j]) for j in floats}
         assumed = self.numerals
         fitting = fitting_styles(
-            columns, sorted(STYLES, key=lambda style: (style != assumed, style.dec != assumed.dec))
+            set().union(*(shapes[j] for j in columns)),
+            sorted(STYLES, key=lambda style: (style != assumed, style.dec != assumed.dec)),
         )
         allowed = [style for style in fitting if self._allows(style)]
         if not fitting or allowed == [assumed]:
             return frame
-        marked = [
-            (name, cell) for name in columns for cell in columns[name] if not cell.lstrip("-").isdecimal()
-        ]
-        name, cell = next((each for each in marked if not assumed.reads(each[1])), marked[0])
+        name, cell = self._example({labels[j]: column for j, column in columns.items()})
         cause = f"column {name!r} holds {cell!r:.40}"
         if len(allowed) != 1:
             choices = [
@@ -133,11 +127,24 @@ class Reading:
         cells = (record.fields[j].strip() for record in body.layout.sample if j < len(record.fields))
         return looks_numeric(next((cell for cell in cells if cell and cell not in self.na_strings), "0"))
 
-    def _has_other_marks(self, column: pd.Series) -> bool:
-        """Whether the column holds only numbers, though not all in the style that is assumed."""
-        cells = [str(cell).strip() for cell in column.dropna().unique()]
-        cells = [cell for cell in cells if cell and cell not in self.na_strings]
-        return all(map(looks_numeric, cells)) and not all(map(self.numerals.reads, cells))
+    def _shapes(self, column: pd.Series) -> set[str]:
+        return shapes_of(map(str, column.dropna().tolist()), self.na_strings)
+
+    def _has_other_marks(self, shapes: set[str]) -> bool:
+        """Whether a column holds only numbers, though not all in the style that is assumed."""
+        return all(map(looks_numeric, shapes)) and not all(map(self.numerals.reads, shapes))
+
+    def _example(self, columns: dict[str, pd.Series]) -> tuple[str, str]:
+        """A column's name and its cell: the first that the assumed style cannot read, or else the first with a mark."""
+        marked = None
+        for name, column in columns.items():
+            for cell in map(str.strip, map(str, column.dropna())):
+                if cell and cell not in self.na_strings and not cell.lstrip("-").isdecimal():
+                    if not self.numerals.reads(cell):
+                        return name, cell
+                    marked = marked or (name, cell)
+        assert marked is not None
+        return marked
 
     def _allows(self, style: Numerals) -> bool:
         return all(

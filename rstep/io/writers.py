@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from rstep.arguments import abbreviable, abbreviable_beside, choose, whole_number
-from rstep.base.coercion import flat_columns, text_cells
+from rstep.base.coercion import codes_of, flat_columns, text_cells
 from rstep.base.convert import as_value
 from rstep.base.types import DataLike, MatrixLike
 from rstep.base.values import (
@@ -74,14 +74,19 @@ def write_table(
     quoted = _quoted_columns(quote, len(columns))
     quotes_labels = quote is not False and quote is not np.False_
 
-    def in_quotes(cells: Sequence[Any], wanted: bool) -> list[str]:
+    def in_quotes(cells: Sequence[str | None], wanted: bool) -> list[str]:
         if not wanted:
             return [na if cell is None else cell for cell in cells]
-        return [na if cell is None else '"' + cell.replace('"', escape) + '"' for cell in cells]
+        if '"' in "".join(filter(None, cells)):
+            cells = [cell and cell.replace('"', escape) for cell in cells]
+        return [na if cell is None else f'"{cell}"' for cell in cells]
 
-    written = [
-        in_quotes(_texts(column, dec), j in quoted and _is_text(column)) for j, column in enumerate(columns)
-    ]
+    def fields(column: Value | pd.Series, wanted: bool) -> list[str]:
+        if isinstance(column, Value) and is_factor(column):
+            return objects(in_quotes([*column.attrs["levels"], None], wanted))[codes_of(column)].tolist()
+        return in_quotes(_texts(column, dec), wanted and _is_text(column))
+
+    written = [fields(column, j in quoted) for j, column in enumerate(columns)]
     row_labels = _labels("row_names", row_names, rows)
     has_corner = col_names is None or (isinstance(col_names, float) and np.isnan(col_names))
     header = titles if has_corner else _labels("col_names", col_names, titles)
@@ -105,7 +110,10 @@ def _parts(x: DataLike | MatrixLike) -> tuple[list[Any], list[str], list[str]]:
         raise DataError("a column of lists cannot be written as text")
     if not isinstance(x, pd.DataFrame):
         return list(columns), titles, label_texts(frame.attrs["row.names"]).tolist()
-    exact = [x.iloc[:, j] if x.dtypes.iloc[j].kind in "iu" else column for j, column in enumerate(columns)]
+    long = {
+        j for j, dtype in enumerate(x.dtypes) if dtype.kind in "iu" and (abs(columns[j].cells) >= 2**31).any()
+    }
+    exact = [x.iloc[:, j] if j in long else column for j, column in enumerate(columns)]
     return exact, titles, list(map(str, x.index))
 
 
@@ -135,13 +143,16 @@ def _as_frame(x: object) -> Frame:
 
 
 def _is_text(column: Value | pd.Series) -> bool:
-    return isinstance(column, Value) and (column.typeof == "character" or is_factor(column))
+    return isinstance(column, Value) and column.typeof == "character"
 
 
 def _texts(column: Value | pd.Series, dec: str) -> list[str | None]:
     if isinstance(column, pd.Series):
         return [None if cell is pd.NA else str(cell) for cell in column.tolist()]
-    cells = np.where(missing_cells(column), objects([None]), text_cells(column)).tolist()
+    missing = missing_cells(column)
+    cells = (
+        np.where(missing, objects([None]), text_cells(column)) if missing.any() else text_cells(column)
+    ).tolist()
     if dec == "." or column.typeof != "double" or "class" in column.attrs:
         return cells
     return [cell and cell.replace(".", dec) for cell in cells]

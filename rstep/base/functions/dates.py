@@ -9,6 +9,7 @@ import pandas as pd
 
 from rstep.arguments import choose
 from rstep.base import times
+from rstep.base.calendar import SHORTHANDS, calendar_texts
 from rstep.base.calling import builtin
 from rstep.base.coercion import numeric_cells, text_cells
 from rstep.base.functions.common import ZERO, all_recycled, names_attr, strings
@@ -30,11 +31,15 @@ from rstep.errors import ArgumentError, DataError
 DATE_LAYOUTS = ("%Y-%m-%d", "%Y/%m/%d")
 TIME_LAYOUTS = tuple(day + clock for clock in (" %H:%M:%S", " %H:%M", "") for day in DATE_LAYOUTS)
 # R's codes that Python's strptime lacks.
-SPELLED_OUT = {"%F": "%Y-%m-%d", "%T": "%H:%M:%S", "%R": "%H:%M", "%D": "%m/%d/%y", "%e": "%d", "%OS": "%S"}
+SPELLED_OUT = SHORTHANDS | {"%e": "%d", "%OS": "%S"}
 LEFT_OVER = "unconverted data remains: "
 EPOCH = datetime.datetime(1970, 1, 1)
 STEP_SECONDS = {"secs": 1, "mins": 60, "hours": 3600, "days": times.DAY, "weeks": 7 * times.DAY}
 STEP_MONTHS = {"months": 1, "quarters": 3, "years": 12}
+FIRST_SECOND = (datetime.datetime.min - EPOCH).total_seconds()
+# Below this, starting pandas' parser takes longer than it saves.
+FEW_TEXTS = 20
+QUARTERS = {f"{month:02}": f"Q{(month + 2) // 3}" for month in range(1, 13)}
 NOON = doubles(12)
 FIRST_MONDAY = 4 * times.DAY
 
@@ -59,19 +64,36 @@ def _checked_zone(zone: str) -> str:
         raise ArgumentError(f'there is no time zone {zone!r}; write one such as "Europe/Paris"') from None
 
 
+def _exact_seconds(written: list[str], layout: str, zone: str) -> np.ndarray:
+    """pandas reads the texts that fit the layout exactly and name one instant. The others are NaN."""
+    codes = re.findall("%(.?)", layout)
+    if len(written) < FEW_TEXTS or len(set(codes)) < len(codes) or not {"d"} < set(codes) <= set("YymbBdHMS"):
+        return np.full(len(written), np.nan)
+    # These two words would be read as the present moment.
+    usable = [None if text in ("now", "today") else text for text in written]
+    clock = pd.to_datetime(objects(usable), format=layout, errors="coerce", cache=False)
+    if zone not in times.UNIVERSAL:
+        clock = clock.tz_localize(zoneinfo.ZoneInfo(zone), ambiguous="NaT", nonexistent="NaT")
+    instants = times.from_instants(clock)
+    seconds = instants.cells * times.unit_seconds(instants)
+    return np.where(seconds < FIRST_SECOND, np.nan, seconds)
+
+
 def _seconds_written(x: Value, layout: str | None, usual: tuple[str, ...], zone: str = "") -> np.ndarray:
     codes, distinct = pd.factorize(text_cells(x))
-    written = [text.strip() for text in distinct]
+    written = list(map(str.strip, distinct.tolist()))
     if layout is None:
         first = next(filter(None, written), None)
         layout = next((each for each in usual if first is None or _read(first, each)), None)
         if layout is None:
             raise DataError(f'{first!r} is not a date like "2024-01-31"; give its format, such as "%d/%m/%Y"')
     layout = re.sub("%OS|%.", lambda code: SPELLED_OUT.get(code[0], code[0]), layout)
+    seconds = np.append(_exact_seconds(written, layout, zone), np.nan)
     clock = zoneinfo.ZoneInfo(zone) if zone else datetime.UTC
-    moments = [_read(text, layout) for text in written]
-    seconds = [each.replace(tzinfo=each.tzinfo or clock).timestamp() if each else np.nan for each in moments]
-    return np.array([*seconds, np.nan])[codes]
+    for place in np.flatnonzero(np.isnan(seconds[:-1])).tolist():
+        if moment := _read(written[place], layout):
+            seconds[place] = moment.replace(tzinfo=moment.tzinfo or clock).timestamp()
+    return seconds[codes]
 
 
 def _is_written(x: Value) -> bool:
@@ -80,7 +102,7 @@ def _is_written(x: Value) -> bool:
 
 def clock_seconds(x: Value) -> np.ndarray:
     """The seconds since 1970 on the clock of the value's own zone."""
-    if not times.zone_of(x):
+    if times.zone_of(x) in times.UNIVERSAL:
         return x.cells * times.unit_seconds(x)
     clock = times.from_instants(times.to_index(x).tz_localize(None))
     return clock.cells * times.unit_seconds(clock)
@@ -136,8 +158,7 @@ def written_times(x: Vector, format: str | None = None, tz: str | None = None) -
         x = with_attrs(x, {"tzone": texts(_checked_zone(tz))})
     if not format:
         return texts(times.time_texts(x), names_attr(x))
-    codes, distinct = pd.factorize(times.to_index(x))
-    return Vector(objects([*distinct.strftime(format), None])[codes], "character", names_attr(x))
+    return Vector(calendar_texts(x, format), "character", names_attr(x))
 
 
 @builtin("weekdays", rows="each")
@@ -152,7 +173,7 @@ def months(x: Vector, abbreviate: bool = False) -> Vector:
 
 @builtin("quarters", rows="each")
 def quarters(x: Vector) -> Vector:
-    return texts(month and f"Q{(int(month) + 2) // 3}" for month in written_times(x, "%m").cells)
+    return texts(map(QUARTERS.get, written_times(x, "%m").cells.tolist()))
 
 
 def in_units(x: Value, units: str) -> Vector:
