@@ -18,7 +18,7 @@ import sys
 import tempfile
 import timeit
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import NamedTuple
 
@@ -38,6 +38,7 @@ PACKAGES = "splines MASS faraway boot car lmtest sandwich broom leaps robustbase
 # A batch of runs lasts this long, so that the clock's own time does not count.
 BATCH_SECONDS = 0.01
 SLOW_SECONDS = 0.5
+NOTICED_SECONDS = 0.001
 
 Variables = dict[str, object]
 _sources = itertools.count()
@@ -103,7 +104,7 @@ def in_python(setup: str, calls: list[str], draws: bool) -> list[tuple[float, fl
 
 
 def timings(script: Path, words: list[str], rows: int) -> dict[str, Timing]:
-    lines = [line for line in script.read_text(encoding="utf-8").splitlines() if not line.startswith("#")]
+    lines = [line for line in script.read_text(encoding="utf-8").splitlines() if line[:1] not in "#"]
     calls = [line for line in lines if not ASSIGNMENT.match(line)]
     calls = [call for call in calls if not words or any(word in call for word in words)]
     draws = script.stem == "plots"
@@ -123,16 +124,36 @@ def cells(timing: Timing) -> list[str]:
     return [show_time(timing.r), *ratios]
 
 
-def report(script: Path, words: list[str]) -> None:
-    """A table of R's times and of how many times faster rstep is, the worst on the large input first."""
+def median_ratios(timings: Collection[Timing]) -> list[str]:
+    ported = [each.r / each.ported for each in timings]
+    pandas = [each.r / each.pandas for each in timings if each.pandas is not None]
+    return [f"{statistics.median(ratios):.2f}" if ratios else "" for ratios in (ported, pandas)]
+
+
+def report(script: Path, words: list[str]) -> list[str]:
+    """Prints R's times and how many times faster rstep is, the worst on the large input first. Gives a summary."""
     sizes = [int(size) for size in script.read_text(encoding="utf-8").partition("\n")[0].split()[2:]]
     small, large = (timings(script, words, rows) for rows in sizes)
     order = sorted(large, key=lambda call: large[call].r / large[call].ported)
     rows = [[f"`{call}`".replace("|", "\\|"), *cells(small[call]), *cells(large[call])] for call in order]
     headers = [each for size in sizes for each in (f"{size:,} rows: R", "rstep.r", "rstep")]
     print(tabulate(rows, [script.stem, *headers], "github", disable_numparse=True), end="\n\n", flush=True)
+    slow = [each for each in large.values() if each.ported > max(each.r, NOTICED_SECONDS)]
+    ratios = [*median_ratios(small.values()), f"{sizes[1]:,}", *median_ratios(large.values())]
+    return [script.stem, str(len(large)), *ratios, str(len(slow))]
 
 
 if __name__ == "__main__":
-    for path in sorted((HERE / "calls").glob(f"{sys.argv[1] if sys.argv[1:] else '*'}.R")):
-        report(path, sys.argv[2:])
+    scripts = sorted((HERE / "calls").glob(f"{sys.argv[1] if sys.argv[1:] else '*'}.R"))
+    summaries = [report(script, sys.argv[2:]) for script in scripts]
+    titles = [
+        "file",
+        "calls",
+        "small: rstep.r",
+        "rstep",
+        "large: rows",
+        "rstep.r",
+        "rstep",
+        "slower, and over 1 ms",
+    ]
+    print(tabulate(summaries, titles, "github", disable_numparse=True))

@@ -102,14 +102,15 @@ def transform(*args: object, **named: object) -> Value:
     1     4    2   0.5
     2     4   10   2.5
     """
-    values, names = map(list, flattened(args, named))
+    values, names = flattened(args, named)
     if names.count(None) != 1:
         raise ArgumentError("transform() takes one data frame, and then columns that have names")
     data_frame: Any = Builtin.known["data.frame"]
-    table = owned_value(values.pop(names.index(None)))
+    place = names.index(None)
+    table = owned_value(values[place])
     table = table if isinstance(table, Frame) else data_frame(table)
-    names.remove(None)
-    columns = [owned_value(evaluated(each, table)) for each in values]
+    columns = [owned_value(evaluated(each, table)) for each in (*values[:place], *values[place + 1 :])]
+    names = [name for name in names if name is not None]
     old = list(table.attrs["names"])
     added = [
         (name, column)

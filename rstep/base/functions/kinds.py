@@ -58,7 +58,7 @@ ATOMIC_MODES = [mode for mode in MODES if mode != "list"]
 def vector(mode: str = "logical", length: float = 0) -> Value:
     typeof = MODES.get(mode) or MODES[choose("mode", mode, list(MODES))]
     filler = {"character": "", "list": None}.get(typeof, 0)
-    cells = np.empty(length_given("length", length), storage(typeof))
+    cells: np.ndarray = np.empty(length_given("length", length), storage(typeof))
     cells.fill(filler)
     return rebuilt(cells, typeof, {})
 

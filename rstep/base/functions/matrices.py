@@ -272,7 +272,7 @@ def rowsum(x: Value, group: Vector, na_rm: bool = False) -> Value:
     if len(codes) != len(cells) or codes.min(initial=0) < 0:
         raise DataError("rowsum() needs a group for each row, and none may be NA")
     cells = np.where(np.isnan(cells), 0, cells) if na_rm else cells
-    used = np.flatnonzero(np.bincount(codes))
+    used = np.flatnonzero(np.bincount(codes)).tolist()
     sums = np.array([np.bincount(codes, column)[used] for column in cells.T]).T
     result = new_array(sums, unframed(x).typeof, ([levels[code] for code in used], labels[1]))
     return matrix_frame(result) if isinstance(x, Frame) else result

@@ -3,7 +3,7 @@
 import itertools
 import math
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from scipy import special
@@ -79,7 +79,7 @@ def apply(X: Value, MARGIN: Vector, FUN: Function, more: Dots, simplify: bool = 
     ):
         whole = AT_ONCE.get((FUN.name, kept[0]))
         if whole and set(more.names) <= {"na.rm", "na_rm"}:
-            return Builtin.known[whole](x, *more.arguments())
+            return cast(Value, Builtin.known[whole](x, *more.arguments()))
     rest = [axis for axis in range(len(dim)) if axis not in kept]
     labels = dimnames_of(x)
     titles = x.attrs.get("dimnames.names")
