@@ -325,9 +325,20 @@ def _callback(
 
 
 def on_values(
-    function: Callable[..., object], name: str, native: frozenset[str | int] = frozenset()
+    function: Callable[..., object],
+    name: str,
+    native: frozenset[str | int] = frozenset(),
+    of_samples: bool = False,
 ) -> Callable[..., Any]:
-    """A function of rstep that takes and gives R's values. The keywords and positions in `native` pass as they are."""
+    """A function of rstep that takes and gives R's values. The keywords and positions in `native` pass as they are.
+
+    So do the data of a function `of_samples`, which reads R's values itself.
+    """
+
+    def is_kept(key: str | int, argument: object) -> bool:
+        if of_samples and type(argument) is Vector and len(argument.cells) > 1:
+            return key in (0, 1, "x", "y", "g")
+        return key in native or (of_samples and isinstance(argument, Frame) and key in (1, "data"))
 
     @functools.wraps(function)
     def call(*args: object, **named: object) -> Any:
@@ -352,8 +363,8 @@ def on_values(
                 converted.attrs["class"] = argument.attrs.get("class", ())
             return converted
 
-        keywords = {key: each if key in native else for_python(each) for key, each in named.items()}
-        leading = [each if place in native else for_python(each) for place, each in enumerate(args)]
+        keywords = {key: each if is_kept(key, each) else for_python(each) for key, each in named.items()}
+        leading = [each if is_kept(place, each) else for_python(each) for place, each in enumerate(args)]
         return to_r(function(*leading, **keywords), name)
 
     vars(call)["pandas_form"] = function

@@ -84,6 +84,8 @@ def outlierTest(
     chosen = np.flatnonzero(sizes >= limit)
     if order:
         chosen = chosen[np.argsort(-sizes[chosen], kind="stable")]
-    shown = residuals.iloc[chosen[:most] if len(chosen) else [np.nanargmax(sizes)]]
-    p = 2 * special.stdtr(df, -shown.abs())
-    return OutlierTest(shown, p, count * p, bool(len(chosen)), cutoff)
+    shown = residuals.take(chosen[:most] if len(chosen) else [np.nanargmax(sizes)])
+    p = 2 * special.stdtr(df, -abs(shown.to_numpy()))
+    return OutlierTest(
+        shown, pd.Series(p, shown.index), pd.Series(count * p, shown.index), bool(len(chosen)), cutoff
+    )

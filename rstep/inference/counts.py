@@ -13,7 +13,18 @@ from rstep.base.coercion import to_factor
 from rstep.base.convert import as_value, to_python
 from rstep.base.functions.common import number_grid
 from rstep.base.types import MatrixLike, VectorLike
-from rstep.base.values import SHAPE, Vector, check_size, doubles, new_array, only, shaped
+from rstep.base.values import (
+    SHAPE,
+    Frame,
+    Vector,
+    check_size,
+    doubles,
+    greatest,
+    least,
+    new_array,
+    only,
+    shaped,
+)
 from rstep.errors import ArgumentError, DataError, warn
 from rstep.inference.groups import (
     complete_pairs,
@@ -40,34 +51,41 @@ MOST_TRIALS = 10**12
 
 
 def _checked(counts: np.ndarray, whole: bool = False) -> np.ndarray:
-    if not (np.isfinite(counts) & (counts >= 0)).all() or (
-        whole and (abs(counts - np.round(counts)) > 1e-7).any()
+    checked = np.rint(counts) if whole else counts
+    if counts.size and not (
+        least(counts) >= 0 and greatest(counts) < math.inf and greatest(abs(counts - checked)) <= 1e-7
     ):
         raise DataError(
             f"counts must be {'whole numbers of' if whole else 'finite and'} at least 0, and not missing"
         )
-    return np.round(counts) if whole else counts
+    return checked
+
+
+def _renumbered(codes: np.ndarray) -> tuple[list[int], np.ndarray]:
+    """The codes in use, and each one's place among them."""
+    is_used = np.bincount(codes) > 0
+    return is_used.nonzero()[0].tolist(), (is_used.cumsum() - 1)[codes]
 
 
 def _table(function: str, x: MatrixLike, y: VectorLike | None) -> tuple[Vector, str]:
     """The counts as given, or those of two variables' pairs of levels; and the text of the `data:` line."""
     if y is None:
         value = as_value(x)
-        if np.asarray(x).ndim == 2:
+        if isinstance(value, Frame):
             cells, labels = number_grid(value)
-            value = value if isinstance(value, Vector) else new_array(cells, "double", labels)
-        elif np.asarray(x).ndim != 1:
+            value = new_array(cells, "double", labels)
+        if not isinstance(value, Vector) or len(value.attrs.get("dim", ())) > 2:
             raise DataError(f"{function}() takes a vector or a matrix of counts, or two variables")
-        cells = _checked(np.concatenate(number_columns("x", x)))
+        cells = _checked(np.concatenate(number_columns("x", value)))
         return doubles(cells, only(value.attrs, SHAPE)), argument_texts(function, x=x)["x"]
     first = to_factor(unlabelled("x", x))
     second = factor_beside("y", y, x, len(first.codes))
     kept = (first.codes >= 0) & (second.codes >= 0)
-    rows, row_of = np.unique(first.codes[kept], return_inverse=True)
-    columns, column_of = np.unique(second.codes[kept], return_inverse=True)
+    rows, row_of = _renumbered(first.codes[kept])
+    columns, column_of = _renumbered(second.codes[kept])
     check_size(len(rows) * len(columns))
-    counts = np.zeros((len(rows), len(columns)))
-    np.add.at(counts, (row_of, column_of), 1)
+    cells = np.bincount(row_of * len(columns) + column_of, minlength=len(rows) * len(columns))
+    counts = cells.reshape(len(rows), len(columns)).astype(float)
     levels = ([first.levels[i] for i in rows], [second.levels[j] for j in columns])
     return new_array(counts, "double", levels), " and ".join(argument_texts(function, x=x, y=y).values())
 
@@ -83,24 +101,34 @@ def _warn_if_sparse(expected: np.ndarray) -> None:
 class CountTest(HypothesisTest):
     """`residuals` are Pearson's, and `stdres` are scaled to a variance of 1."""
 
-    observed: MatrixLike
-    expected: MatrixLike
-    residuals: MatrixLike
-    stdres: MatrixLike
+    counts: Vector
+    means: np.ndarray
+    variances: np.ndarray
 
     components = (
-        *(
-            "statistic",
-            "parameter",
-            "p_value",
-            "method",
-            "data_name",
-            "observed",
-            "expected",
-            "residuals",
-            "stdres",
-        ),
+        *("statistic", "parameter", "p_value", "method", "data_name"),
+        *("observed", "expected", "residuals", "stdres"),
     )
+    internals = ("counts", "means", "variances")
+
+    def _labelled(self, values: np.ndarray) -> MatrixLike:
+        return to_python(doubles(values.flatten("F"), self.counts.attrs))
+
+    @property
+    def observed(self) -> MatrixLike:
+        return self._labelled(shaped(self.counts))
+
+    @property
+    def expected(self) -> MatrixLike:
+        return self._labelled(self.means)
+
+    @property
+    def residuals(self) -> MatrixLike:
+        return self._labelled((shaped(self.counts) - self.means) / np.sqrt(self.means))
+
+    @property
+    def stdres(self) -> MatrixLike:
+        return self._labelled((shaped(self.counts) - self.means) / np.sqrt(self.variances))
 
 
 def _given_shares(p: VectorLike | None, count: int, rescale: bool) -> np.ndarray:
@@ -154,17 +182,8 @@ def chisq_test(
         raise DataError("a whole row or column of the counts is 0; leave it out")
     _warn_if_sparse(expected)
     statistic = np.sum((abs(counts - expected) - allowance) ** 2 / expected)
-
-    def labelled(values: np.ndarray) -> MatrixLike:
-        return to_python(doubles(values.ravel("F"), table.attrs))
-
-    return CountTest(
-        **vars(chi_squared_test(method, "X-squared", statistic, df, named)),
-        observed=labelled(counts),
-        expected=labelled(expected),
-        residuals=labelled((counts - expected) / np.sqrt(expected)),
-        stdres=labelled((counts - expected) / np.sqrt(variances)),
-    )
+    test = chi_squared_test(method, "X-squared", statistic, df, named)
+    return CountTest(**vars(test), counts=table, means=expected, variances=variances)
 
 
 @abbreviable
@@ -179,7 +198,8 @@ def mcnemar_test(x: MatrixLike, y: VectorLike | None = None, correct: bool = Tru
     counts = shaped(table)
     if counts.shape != (len(counts),) * 2 or len(counts) < 2:
         raise DataError("mcnemar_test() needs a square table of two rows or more")
-    upper = np.triu_indices(len(counts), 1)
+    places = np.arange(len(counts))
+    upper = places[:, None] < places
     gaps = abs(counts - counts.T)[upper]
     sums = (counts + counts.T)[upper]
     if not sums.all():

@@ -27,6 +27,7 @@ from rstep.inference.htest import (
 from rstep.inference.intervals import confint
 from rstep.inference.sandwich import Covariance, coefci, given_covariance
 from rstep.language.caller import Caller, argument_texts
+from rstep.language.deparse import one_line
 from rstep.language.parse import parse
 from rstep.language.syntax import names_in
 from rstep.models.accessors import require
@@ -37,7 +38,7 @@ from rstep.models.linear import LikelihoodFit
 
 def _errors(fit: Fit) -> pd.Series:
     covariance = vcov(fit)
-    return pd.Series(np.sqrt(np.diag(covariance)), covariance.index)
+    return pd.Series(np.sqrt(covariance.to_numpy().diagonal()), covariance.index)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -234,6 +235,4 @@ def deltaMethod(
     if rhs is not None:
         ratio = (centre - number("rhs", rhs)) / error
         row |= {"Hypothesis": rhs, "z value": ratio, "Pr(>|z|)": 2 * special.ndtr(-abs(ratio))}
-    return DeltaTable(
-        "", [func or g_.replace("(Intercept)", "Intercept")], {name: [cell] for name, cell in row.items()}
-    )
+    return DeltaTable("", [func or one_line(node)], {name: [cell] for name, cell in row.items()})

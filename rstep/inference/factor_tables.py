@@ -97,7 +97,11 @@ class CellTable:
         names = list(self.levels)
         rows = self.levels[names[0]]
         is_paired = len(names) == 1 and with_counts
-        values = zap_small(nan_as_na(self.values), 7 if is_paired else TABLE_DIGITS)
+        cells = self.values
+        if with_counts and not is_paired:
+            cells = np.column_stack([cells, self.counts]).ravel()
+            rows = [label for row in rows for label in (row, "rep")]
+        values = zap_small(nan_as_na(cells), 7 if is_paired else TABLE_DIGITS)
         if len(names) == 1 and not with_counts:
             return f"{names[0]}\n{vector_text(rows, format_numbers(values))}"
         if is_paired:
@@ -106,9 +110,6 @@ class CellTable:
                 for pair in zip(values, self.counts.tolist(), strict=True)
             ]
             return matrix_text(["", "rep"], rows, columns)
-        if with_counts:
-            values = [cell for pair in zip(values, self.counts.tolist(), strict=True) for cell in pair]
-            rows = [label for row in rows for label in (row, "rep")]
         texts = format_numbers(values)
         headers = self.levels[names[1]]
         layers = np.array([text.replace("NA", "  ") for text in texts]).reshape(-1, len(headers), len(rows))

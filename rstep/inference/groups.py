@@ -1,6 +1,7 @@
 """The samples that a test is given: as vectors, as values and their groups, or as a formula on data."""
 
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ from rstep.base.alignment import refuse_reordered, row_labels, unlabelled
 from rstep.base.coercion import to_factor
 from rstep.base.factors import Factor
 from rstep.base.types import DataLike, InData
+from rstep.base.values import has_nan
 from rstep.errors import ArgumentError, DataError, FormulaError
 from rstep.formula.frame import ModelFrame
 from rstep.formula.terms import Formula
@@ -29,8 +31,20 @@ class Groups(NamedTuple):
 
 
 def known(values: np.ndarray) -> np.ndarray:
-    missing = np.isnan(values)
-    return values[~missing] if missing.any() else values
+    return values[~np.isnan(values)] if has_nan(values) else values
+
+
+def squares_about(centre: float, sample: np.ndarray) -> float:
+    gaps = sample - centre
+    gaps *= gaps
+    return float(np.add.reduce(gaps))
+
+
+def moments(samples: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each sample's size, its mean, and the sum of squares about that."""
+    means = [np.add.reduce(each) / len(each) for each in samples]
+    squares = list(map(squares_about, means, samples))
+    return np.array(list(map(len, samples)), float), np.array(means), np.array(squares)
 
 
 def complete_pairs(x: object, y: object) -> tuple[np.ndarray, np.ndarray]:
@@ -40,8 +54,10 @@ def complete_pairs(x: object, y: object) -> tuple[np.ndarray, np.ndarray]:
     if len(first) != len(second):
         raise DataError(f"lengths differ: x has {len(first):,} values, but y has {len(second):,}")
     refuse_reordered("y", y, row_labels(x), "x")
-    missing = np.isnan(first) | np.isnan(second)
-    return (first[~missing], second[~missing]) if missing.any() else (first, second)
+    if not (has_nan(first) or has_nan(second)):
+        return first, second
+    complete = ~(np.isnan(first) | np.isnan(second))
+    return first[complete], second[complete]
 
 
 def formula_frame(
@@ -76,10 +92,15 @@ def factor_beside(name: str, given: object, other: object, count: int) -> Factor
 
 def split_by(values: np.ndarray, codes: np.ndarray) -> tuple[list[np.ndarray], np.ndarray]:
     """The known values of each code in use, and those codes. A negative code is missing."""
-    kept = np.flatnonzero((codes >= 0) & ~np.isnan(values))
-    order = kept[np.argsort(codes[kept], kind="stable")]
-    used, starts = np.unique(codes[order], return_index=True)
-    return np.split(values[order], starts[1:]), used
+    kept = (codes >= 0) & ~np.isnan(values)
+    if not kept.all():
+        values = values[kept]
+        codes = codes[kept]
+    sizes = np.bincount(codes)
+    # Narrow codes are sorted in linear time.
+    ordered = values[codes.astype(np.min_scalar_type(len(sizes))).argsort(kind="stable")]
+    used = sizes.nonzero()[0]
+    return [ordered[start:end] for start, end in pairwise([0, *sizes[used].cumsum().tolist()])], used
 
 
 def _by_factor(values: np.ndarray, factor: Factor, named: str) -> Groups:

@@ -159,7 +159,7 @@ def sample_of(name: str, values: object) -> np.ndarray:
     if len(columns) != 1:
         raise DataError(f"{name} must be one vector, but has {len(columns)} columns")
     (vector,) = columns
-    if np.isinf(vector).any():
+    if np.count_nonzero(np.isinf(vector)):
         raise DataError(f"{name} has an infinite value")
     return vector
 

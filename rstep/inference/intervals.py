@@ -90,4 +90,4 @@ def confint_default(object: Fit, parm: Chosen | None = None, level: float = 0.95
     speed   3.12    4.75
     """
     fit = require("confint_default", object, Fit)
-    return wald_intervals(fit, np.sqrt(np.diag(vcov(fit, complete=True))), None, parm, level)
+    return wald_intervals(fit, np.sqrt(vcov(fit, complete=True).to_numpy().diagonal()), None, parm, level)

@@ -19,6 +19,7 @@ from rstep.display.tables import matrix_text
 from rstep.errors import ArgumentError, DataError
 from rstep.inference.groups import (
     Groups,
+    moments,
     several,
 )
 from rstep.inference.htest import (
@@ -29,7 +30,6 @@ from rstep.inference.htest import (
 )
 from rstep.inference.ranks import wilcox_test
 from rstep.inference.samples import t_test
-from rstep.inference.variances import between_and_within
 from rstep.models.components import Components
 
 METHODS = ("holm", "hochberg", "hommel", "bonferroni", "BH", "BY", "fdr", "none")
@@ -155,16 +155,16 @@ def pairwise_t_test(
     is_pooled = not paired if pool_sd is None else pool_sd
     if is_pooled and (paired or settings):
         raise ArgumentError("paired, var_equal and mu go with pool_sd=False")
-    df = sum(map(len, samples)) - len(samples)
-    within = between_and_within(samples)[1]
+    sizes, means, squares = moments(samples)
+    df = sizes.sum() - len(samples)
+    within = squares.sum()
     if is_pooled and not within:
         raise DataError("the values do not vary within any group")
 
     def compare(i: int, j: int) -> float:
         if not is_pooled:
             return t_test(samples[i], samples[j], side, paired=paired, **settings).p_value
-        error = math.sqrt(within / df * (1 / len(samples[i]) + 1 / len(samples[j])))
-        ratio = (samples[i].mean() - samples[j].mean()) / error
+        ratio = (means[i] - means[j]) / math.sqrt(within / df * (1 / sizes[i] + 1 / sizes[j]))
         return sided(side, special.stdtr(df, ratio), special.stdtr(df, -ratio))
 
     method = "paired t tests" if paired else f"t tests with {'pooled' if is_pooled else 'non-pooled'} SD"

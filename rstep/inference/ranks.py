@@ -41,8 +41,17 @@ MOST_EXACT_SMIRNOV = 10**6
 
 def ranked(values: np.ndarray) -> tuple[np.ndarray, float]:
     """Mean ranks from 1, and the sum of t³ - t over the sizes t of the ties."""
-    _, owner, sizes = np.unique(values, return_inverse=True, return_counts=True)
-    return (np.cumsum(sizes) - (sizes - 1) / 2)[owner], float(np.sum(sizes**3.0 - sizes))
+    order = values.argsort()
+    ordered = values[order]
+    is_new = ordered[1:] != ordered[:-1]
+    ranks = np.empty(len(values))
+    if is_new.all():
+        ranks[order] = np.arange(1.0, len(values) + 1)
+        return ranks, 0.0
+    bounds = np.concatenate([[0], is_new.nonzero()[0] + 1, [len(values)]])
+    sizes = bounds[1:] - bounds[:-1]
+    ranks[order] = (bounds[1:] - (sizes - 1) / 2).repeat(sizes)
+    return ranks, float(np.sum((sizes * sizes - 1.0) * sizes))
 
 
 def _of_scores(method: str, name: str, scores: np.ndarray, groups: Groups) -> HypothesisTest:
@@ -99,21 +108,32 @@ def fligner_test(
 
 
 def _wilcoxon_law(sizes: Sequence[int]) -> np.ndarray:
-    """The distribution function of the statistic without ties, from its generating function in whole numbers."""
+    """The distribution function of the statistic without ties, from its generating function.
+
+    Only the lower half is counted: the law is symmetric, and in the upper half the terms would cancel.
+    """
+    largest = sizes[0] * (sizes[0] + 1) // 2 if len(sizes) == 1 else math.prod(sizes)
+    half = largest // 2 + 1
+    ways = np.zeros(half + min(sizes))
+    ways[0] = 1
+    for step in range(1, min(sizes) + 1):
+        if len(sizes) == 1:
+            ways[step:] = ways[step:] + ways[:-step]
+        else:
+            rows = ways[: math.ceil(half / step) * step].reshape(-1, step)
+            np.add.accumulate(rows, out=rows)
+            ways[max(sizes) + step :] = ways[max(sizes) + step :] - ways[: -max(sizes) - step]
+    totals = np.concatenate([ways[:half], ways[: largest + 1 - half][::-1]]).cumsum()
+    return totals / totals[-1]
+
+
+def _null_moments(sizes: Sequence[int], ties: float) -> tuple[float, float]:
+    """The mean and standard deviation of Wilcoxon's statistic under the hypothesis."""
     if len(sizes) == 1:
-        ways = np.zeros(sizes[0] * (sizes[0] + 1) // 2 + 1, dtype=object)
-        ways[0] = 1
-        for rank in range(1, sizes[0] + 1):
-            ways[rank:] = ways[rank:] + ways[:-rank]
-    else:
-        few, many = sorted(sizes)
-        ways = np.zeros(few * many + 1, dtype=object)
-        ways[0] = 1
-        for step in range(1, few + 1):
-            ways[many + step :] = ways[many + step :] - ways[: -(many + step)]
-            for start in range(step):
-                ways[start::step] = np.cumsum(ways[start::step])
-    return (np.cumsum(ways) / ways.sum()).astype(float)
+        (n,) = sizes
+        return n * (n + 1) / 4, math.sqrt(n * (n + 1) * (2 * n + 1) / 24 - ties / 48)
+    m, n = sizes
+    return m * n / 2, math.sqrt(max(m * n / 12 * (m + n + 1 - ties / ((m + n) * (m + n - 1))), 0))
 
 
 def _wilcoxon(samples: Sequence[np.ndarray], shift: float) -> tuple[float, float, float, bool]:
@@ -121,14 +141,12 @@ def _wilcoxon(samples: Sequence[np.ndarray], shift: float) -> tuple[float, float
     first = samples[0] - shift
     if len(samples) == 1:
         first = first[first != 0]
-        n = len(first)
         ranks, ties = ranked(abs(first))
-        variance = n * (n + 1) * (2 * n + 1) / 24 - ties / 48
-        return ranks[first > 0].sum(), n * (n + 1) / 4, math.sqrt(variance), ties > 0 or n < len(samples[0])
+        is_tied = ties > 0 or len(first) < len(samples[0])
+        return ranks[first > 0].sum(), *_null_moments([len(first)], ties), is_tied
     m, n = map(len, samples)
     ranks, ties = ranked(np.concatenate([first, samples[1]]))
-    variance = m * n / 12 * (m + n + 1 - ties / ((m + n) * (m + n - 1)))
-    return ranks[:m].sum() - m * (m + 1) / 2, m * n / 2, math.sqrt(max(variance, 0)), ties > 0
+    return ranks[:m].sum() - m * (m + 1) / 2, *_null_moments([m, n], ties), ties > 0
 
 
 def _exact_shifts(samples: Sequence[np.ndarray], law: np.ndarray, tail: float) -> tuple[float, float, float]:
@@ -149,15 +167,25 @@ def _approximate_shifts(
     samples: Sequence[np.ndarray], tail: float, correction: float
 ) -> tuple[float, float, float]:
     """The shifts at which the standardized statistic, which falls in steps, passes 0 and its two quantiles."""
-    others = samples[1] if len(samples) > 1 else np.zeros(1)
+    x = np.sort(samples[0])
+    y = np.sort(samples[1]) if len(samples) > 1 else np.zeros(1)
+    # Between its steps, only the ties within a sample remain.
+    ties = sum(ranked(each)[1] for each in samples)
+    mean, spread = _null_moments(list(map(len, samples)), ties)
+
+    def statistic(shift: float) -> float:
+        """How many of the pairs' differences, or means, are above the shift."""
+        if len(samples) > 1:
+            return y.searchsorted(x - shift).sum()
+        gaps = x - shift
+        return ((-gaps[::-1]).searchsorted(gaps).sum() + np.count_nonzero(gaps > 0)) / 2
 
     def passing(height: float, correction: float) -> float:
-        low = samples[0].min() - others.max()
-        high = samples[0].max() - others.min()
+        low = x[0] - y[-1]
+        high = x[-1] - y[0]
         for _ in range(50):
             middle = (low + high) / 2
-            statistic, mean, spread, _ = _wilcoxon(samples, middle)
-            if statistic - mean - math.copysign(correction, height) > height * spread:
+            if statistic(middle) - mean - math.copysign(correction, height) > height * spread:
                 low = middle
             else:
                 high = middle

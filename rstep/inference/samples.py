@@ -1,7 +1,8 @@
 """Tests on one or two samples: normality, means and correlation."""
 
 import math
-from itertools import permutations
+import sys
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -11,8 +12,9 @@ from rstep.arguments import abbreviable, choose, number, probability
 from rstep.base.types import DataLike, InData, VectorLike
 from rstep.errors import ArgumentError, DataError, FormulaError, warn
 from rstep.formula.terms import Formula
-from rstep.inference.groups import complete_pairs, formula_frame, known, one_or_two
+from rstep.inference.groups import complete_pairs, formula_frame, known, one_or_two, squares_about
 from rstep.inference.htest import SIDES, HypothesisTest, NamedNumber, sample_of, sided
+from rstep.inference.ranks import ranked
 from rstep.language.caller import argument_texts
 from rstep.models.inputs import FormulaLike, NaAction
 from rstep.numerics.robust.correlation import pearson
@@ -60,18 +62,22 @@ def _interval(side: str, level: float, centre: float, error: float, df: float) -
     return -math.inf if side == "less" else centre - reach, math.inf if side == "greater" else centre + reach
 
 
-def _standard_error(samples: list[np.ndarray], pooled: bool) -> tuple[float, float]:
+def _standard_error(samples: list[np.ndarray], means: list[float], pooled: bool) -> tuple[float, float]:
     """That of a mean or of a difference of two, and its degrees of freedom."""
-    sizes = np.array([len(each) for each in samples])
-    if sizes.min() < (1 if pooled else 2) or sizes.sum() <= len(sizes):
-        raise DataError(f"there are too few values for a t test: {' and '.join(map(str, sizes))}")
-    squares = np.array([each.var() for each in samples]) * sizes
-    df = float(sizes.sum() - len(sizes))
-    parts = (squares.sum() / df if pooled else squares / (sizes - 1)) / sizes
-    error = math.sqrt(parts.sum())
-    if error <= 10 * np.finfo(float).eps * max(abs(each[0]) for each in samples):
+    sizes = list(map(len, samples))
+    squares = list(map(squares_about, means, samples))
+    df = sum(sizes) - len(sizes)
+    parts = [
+        (sum(squares) / df if pooled else own / (n - 1)) / n for own, n in zip(squares, sizes, strict=True)
+    ]
+    variance = sum(parts)
+    if math.sqrt(variance) <= 10 * sys.float_info.epsilon * max(map(abs, means)):
         raise DataError("the data are essentially constant")
-    return error, df if pooled else float(1 / np.sum((parts / parts.sum()) ** 2 / (sizes - 1)))
+    if pooled:
+        return math.sqrt(variance), df
+    return math.sqrt(variance), 1 / sum(
+        (part / variance) ** 2 / (n - 1) for part, n in zip(parts, sizes, strict=True)
+    )
 
 
 @abbreviable
@@ -99,8 +105,12 @@ def t_test(
     mu = number("mu", mu)
     level = probability("conf_level", conf_level)
     samples, levels, named = one_or_two("t.test", x, y, paired, formula, data, subset, na_action)
-    error, df = _standard_error(samples, pooled=var_equal or len(samples) == 1)
-    means = [float(each.mean(dtype=np.longdouble)) for each in samples]
+    sizes = list(map(len, samples))
+    is_pooled = var_equal or len(samples) == 1
+    if min(sizes) < (1 if is_pooled else 2) or sum(sizes) <= len(sizes):
+        raise DataError(f"there are too few values for a t test: {' and '.join(map(str, sizes))}")
+    means = [float(np.add.reduce(each, dtype=np.longdouble) / len(each)) for each in samples]
+    error, df = _standard_error(samples, means, is_pooled)
     if paired:
         method = "Paired"
         subject = "mean difference"
@@ -154,11 +164,26 @@ def _pearson(x: np.ndarray, y: np.ndarray, side: str, level: float) -> dict[str,
     return parts | {"bounds": tuple(map(math.tanh, bounds)), "conf_level": level}
 
 
+def _spearman_ways(count: int) -> np.ndarray:
+    """How many orders of `count` ranks have each sum of squared differences."""
+    width = (count**3 - count) // 3 + 1
+    # A row for each set of the ranks that have been given out, as bits.
+    ways = np.zeros((2**count, width))
+    ways[0, 0] = 1
+    sets = np.arange(2**count)
+    members = (sets >> np.arange(count)[:, None]) & 1
+    sizes = members.sum(axis=0)
+    for place, rank in product(range(count), repeat=2):
+        before = sets[(sizes == place) & (members[rank] == 0)]
+        square = (place - rank) ** 2
+        ways[before + 2**rank, square:] += ways[before, : width - square]
+    return ways[-1]
+
+
 def _spearman_tail(total: float, count: int) -> float:
     """The probability of squared rank differences that sum to `total` or more (Best and Roberts 1975)."""
     if count < 10:
-        orders = np.array(list(permutations(range(count))), dtype=np.int8)
-        return float(np.mean(((orders - np.arange(count, dtype=np.int8)) ** 2).sum(axis=1) >= total))
+        return float(_spearman_ways(count)[math.ceil(total) :].sum() / math.factorial(count))
     b = 1 / count
     x = (6 * (total - 1) * b / (count**2 - 1) - 1) * math.sqrt(count - 1)
     y = x * x
@@ -168,10 +193,8 @@ def _spearman_tail(total: float, count: int) -> float:
 
 
 def _spearman(x: np.ndarray, y: np.ndarray, side: str, exact: bool) -> dict[str, Any]:
-    from scipy.stats import rankdata
-
     count = len(x)
-    rho, ratio = _correlation(rankdata(x), rankdata(y))
+    rho, ratio = _correlation(ranked(x)[0], ranked(y)[0])
     largest = (count**3 - count) / 3
     total = largest * (1 - rho) / 2
     if exact:

@@ -109,7 +109,7 @@ def given_covariance(fit: LikelihoodFit, given: Covariance | None, **settings: o
             raise ArgumentError(f"vcov has no entry for the coefficient {absent[0]}")
         if list(matrix.columns) != list(fit.design.names) and list(matrix.columns) != names:
             matrix = matrix.loc[names, names]
-    values = np.asarray(matrix)
+    values = matrix.to_numpy() if isinstance(matrix, pd.DataFrame) else np.asarray(matrix)
     if values.dtype.kind not in "fiu" or values.shape not in ((fit.rank,) * 2, (fit.design.width,) * 2):
         raise ArgumentError(f"vcov must be a {fit.rank} × {fit.rank} matrix, or a function such as vcovHC")
     return (values if len(values) == fit.rank else values[np.ix_(kept, kept)]).astype(float)
@@ -162,7 +162,7 @@ def coeftest(
 @confint.register
 def _confint(object: CoefficientTests, parm: Chosen | None = None, level: float = 0.95) -> pd.DataFrame:
     table = wald_intervals(object.fit, object.errors, object.df, parm, level)
-    return table[table.index.isin(object.table.index)]
+    return table if len(object._rows) == len(object.errors) else table[table.index.isin(object._rows)]
 
 
 @coef.register

@@ -17,6 +17,7 @@ from rstep.generics import as_fit
 from rstep.inference.groups import (
     factor_beside,
     formula_frame,
+    moments,
     one_or_two,
     several,
     split_by,
@@ -35,11 +36,12 @@ from rstep.models.inputs import FormulaLike, NaAction
 from rstep.models.linear import LinearFit
 
 
-def _variances(function: str, samples: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
-    """Each sample's variance and its degrees of freedom."""
+def _variances(function: str, samples: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each sample's mean, its variance, and the degrees of freedom of that."""
     if min(map(len, samples)) < 2:
         raise DataError(f"{function}() needs at least two values in each sample")
-    return np.array([each.var(ddof=1) for each in samples]), np.array([len(each) - 1.0 for each in samples])
+    sizes, means, squares = moments(samples)
+    return means, squares / (sizes - 1), sizes - 1
 
 
 def _of_fits(fits: Sequence[LinearFit]) -> tuple[np.ndarray, np.ndarray]:
@@ -79,7 +81,7 @@ def var_test(
         samples, _, named = one_or_two("var.test", x, y, False, formula, data, subset, na_action)
         if len(samples) != 2:
             raise ArgumentError("var_test() needs two samples")
-        variances, dfs = _variances("var_test", samples)
+        _, variances, dfs = _variances("var_test", samples)
     _refuse_constant(variances[1:])
     estimate = float(variances[0] / variances[1])
     statistic = estimate / number("ratio", ratio, 1e-300)
@@ -117,20 +119,18 @@ def bartlett_test(
     0.2371
     """
     samples, _, named = several("bartlett.test", x, g, formula, data, subset, na_action)
-    variances, dfs = _variances("bartlett_test", samples)
+    _, variances, dfs = _variances("bartlett_test", samples)
     _refuse_constant(variances)
     correction = 1 + (np.sum(1 / dfs) - 1 / dfs.sum()) / (3 * (len(dfs) - 1))
-    statistic = dfs @ np.log(np.average(variances, weights=dfs) / variances) / correction
+    statistic = dfs @ np.log(dfs @ variances / dfs.sum() / variances) / correction
     method = "Bartlett test of homogeneity of variances"
     return chi_squared_test(method, "Bartlett's K-squared", statistic, len(dfs) - 1, named)
 
 
 def between_and_within(samples: Sequence[np.ndarray]) -> tuple[float, float]:
     """The two sums of squares of a one-way analysis of variance."""
-    sizes = np.array([len(each) for each in samples])
-    means = np.array([each.mean() for each in samples])
-    between = sizes @ (means - np.average(means, weights=sizes)) ** 2
-    return float(between), float(sizes @ [each.var() for each in samples])
+    sizes, means, squares = moments(samples)
+    return float(sizes @ (means - sizes @ means / sizes.sum()) ** 2), float(squares.sum())
 
 
 def _one_way(samples: Sequence[np.ndarray], named: str) -> HypothesisTest:
@@ -160,13 +160,12 @@ def oneway_test(
     samples, _, named = several("oneway.test", None, None, formula, data, subset, na_action, " and ")
     if var_equal:
         return _one_way(samples, named)
-    variances, dfs = _variances("oneway_test", samples)
+    means, variances, dfs = _variances("oneway_test", samples)
     _refuse_constant(variances)
     count = len(samples)
     weights = (dfs + 1) / variances
-    means = np.array([each.mean() for each in samples])
     unevenness = np.sum((1 - weights / weights.sum()) ** 2 / dfs) / (count**2 - 1)
-    statistic = weights @ (means - np.average(means, weights=weights)) ** 2 / (count - 1)
+    statistic = weights @ (means - weights @ means / weights.sum()) ** 2 / (count - 1)
     statistic /= 1 + 2 * (count - 2) * unevenness
     method = "One-way analysis of means (not assuming equal variances)"
     return f_test(method, "F", statistic, {"num df": count - 1, "denom df": 1 / (3 * unevenness)}, named)

@@ -54,6 +54,20 @@ FITTING = (
     "pcr",
     "plsr",
 )
+OF_SAMPLES = (
+    *(
+        "t_test",
+        "var_test",
+        "cor_test",
+        "shapiro_test",
+        "wilcox_test",
+        "ks_test",
+        "kruskal_test",
+        "fligner_test",
+    ),
+    *("bartlett_test", "oneway_test", "leveneTest", "pairwise_t_test", "pairwise_wilcox_test"),
+    *("chisq_test", "fisher_test", "mcnemar_test", "prop_test", "binom_test", "hat"),
+)
 # R's control flow and lazy evaluation. What they define replaces any other function of its name.
 LANGUAGE = (
     by_formula,
@@ -131,7 +145,7 @@ def _gathered() -> dict[str, object]:
         elif name in wrapped:
             names[name] = _either(wrapped[name], on_values(thing, name, _native(name, thing)))
         else:
-            names[name] = on_values(thing, name, _native(name, thing))
+            names[name] = on_values(thing, name, _native(name, thing), name in OF_SAMPLES)
     for name in ("predict", "predict_lm", "predict_glm"):
         names[name] = bases.reading_frames(names[name])  # type: ignore[arg-type]
     names["predict"] = bases.predicting(names["predict"])  # type: ignore[arg-type]

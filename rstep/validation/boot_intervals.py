@@ -18,6 +18,7 @@ from rstep.errors import ArgumentError, warn
 from rstep.generics import refuse
 from rstep.language.deparse import wrapped
 from rstep.language.syntax import Node
+from rstep.numerics.blas_threads import one_blas_thread
 from rstep.validation.bootstrap import Bootstrap, flat, matched_call
 from rstep.validation.replicates import Replicates
 
@@ -192,6 +193,24 @@ def _scale_text(is_transformed: bool, is_taken_back: bool) -> str:
     return f"Calculations and Intervals on {' Transformed' if is_transformed else 'Original'} Scale"
 
 
+def _regressed(resamples: np.ndarray, draws: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """The slopes of the draws on the rows' counts, which are so near orthogonal that the normal equations do."""
+    places = resamples + np.arange(0, resamples.size, len(groups))[:, None]
+    counts = np.bincount(places.ravel(), minlength=resamples.size).reshape(resamples.shape)
+    # The counts of a stratum have a fixed sum, so its first row is the baseline.
+    free = np.delete(np.arange(len(groups)), np.unique(groups, return_index=True)[1])
+    design = (counts - counts.mean(axis=0)).take(free, axis=1)
+    slopes = np.zeros(len(groups))
+    with one_blas_thread:
+        root, pivots, rank, _ = linalg.lapack.dpstrf(design.T @ design)
+        kept = pivots[:rank] - 1
+        if rank:
+            slopes[free[kept]] = linalg.cho_solve(
+                (root[:rank, :rank], False), ((draws - draws.mean()) @ design)[kept]
+            )
+    return slopes
+
+
 def _influence(result: Bootstrap, draws: np.ndarray, column: int | None) -> np.ndarray:
     """Each row's influence on the statistic, by regression on the rows' counts (Davison and Hinkley, 2.7.4).
 
@@ -204,16 +223,7 @@ def _influence(result: Bootstrap, draws: np.ndarray, column: int | None) -> np.n
     count = len(groups)
     is_finite = np.isfinite(draws)
     if is_finite.sum() >= count:
-        shares = (
-            np.array([np.bincount(rows, minlength=count) for rows in result.resamples[is_finite]]) / sizes
-        )
-        shares -= shares.mean(axis=0)
-        # The counts of a stratum have a fixed sum, so its first row is the baseline.
-        free = np.setdiff1d(np.arange(count), np.unique(groups, return_index=True)[1])
-        values = np.zeros(count)
-        values[free] = linalg.lstsq(
-            shares[:, free], draws[is_finite] - draws[is_finite].mean(), lapack_driver="gelsy"
-        )[0]
+        values = _regressed(result.resamples[is_finite], draws[is_finite], groups) * sizes
         return values - np.bincount(groups, values)[groups] / sizes
     if column is None:
         raise ArgumentError(

@@ -116,7 +116,7 @@ class Bootstrap(Report):
 def flat(value: VectorLike) -> np.ndarray:
     """A statistic's numbers, column by column as in R."""
     try:
-        return np.ravel(np.asarray(value, dtype=float), order="F")
+        return np.asarray(value, dtype=float).ravel("F")
     except (TypeError, ValueError):
         raise ArgumentError(f"the statistic must return numbers, not a {type(value).__name__}") from None
 
