@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import Any, TypeAlias
+from dataclasses import dataclass
+from typing import Any, NoReturn, Self, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -15,15 +15,17 @@ from rstep.display.numbers import format_number, format_numbers
 from rstep.display.options import report_digits
 from rstep.display.report import Report
 from rstep.errors import ArgumentError, DataError, FormulaError, ModelError, warn
+from rstep.formula.design import Design, build_design
 from rstep.formula.frame import ModelFrame
 from rstep.formula.newdata import new_frame
 from rstep.formula.source import is_table
 from rstep.formula.terms import Terms
-from rstep.generics import fitted, predict, residuals, summary
+from rstep.generics import fitted, predict, refuse, summary, tidy
 from rstep.models.call import Call, record_model
 from rstep.models.coefficients import chosen_places
 from rstep.models.components import Components
 from rstep.models.decomposition import components_text
+from rstep.models.fit import Fit
 from rstep.models.inputs import FormulaLike, NaAction
 from rstep.numerics.loess import Settings, Surface, Unfittable, trimmed_spreads
 
@@ -54,12 +56,10 @@ def surface_of(x: np.ndarray, y: np.ndarray, weights: np.ndarray, settings: Sett
         raise ModelError(f"the local fits failed ({error}); raise span or lower degree") from None
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class LoessFit(Components):
-    """`s` is the residual scale, and `enp` the equivalent number of parameters."""
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class LoessFit(Fit):
+    """`s` is the residual scale, and `enp` the equivalent number of parameters. There are no coefficients."""
 
-    call: Call
-    frame: ModelFrame
     settings: Settings
     surface: Surface
     divisor: np.ndarray
@@ -71,10 +71,65 @@ class LoessFit(Components):
         *("n", "fitted", "residuals", "enp", "s", "one_delta", "two_delta", "trace_hat", "divisor", "robust"),
         *("call", "terms", "xnames", "x", "y", "weights"),
     )
-    internals = ("frame", "settings", "surface", "shown")
+    favoured = ()  # type: ignore[assignment]
+    internals = ("settings", "surface", "shown", "at", "coefficients", "rank", "df_residual")
+    residual_types = ("response", "working")
     r_class = ("loess",)
 
-    def __getattr__(self, name: str) -> object:
+    @classmethod
+    def from_frame(cls, call: Call, frame: ModelFrame) -> Self:
+        labels = _predictors(frame.terms)
+        if not 1 <= len(labels) <= MOST_PREDICTORS or frame.offset is not None:
+            raise FormulaError(f"loess() takes 1 to {MOST_PREDICTORS} numeric predictors, and no offset")
+        # As in R, a row of weight zero still counts as a neighbour, so the rows that a fold holds out must go.
+        used = slice(None) if frame.training is None or frame.weights is None else frame.weights > 0
+        x = _points(frame)[used]
+        family = choose("family", call.get("family", "gaussian"), ["gaussian", "symmetric"])
+        settings = _settings(call, labels, len(x), family)
+        is_scaled = bool(call.get("normalize", True))
+        divisor = trimmed_spreads(x) if is_scaled and len(labels) > 1 and len(x) > 3 else np.ones(len(labels))
+        if not divisor.all():
+            raise DataError(f"{labels[divisor.argmin()]} is nearly constant, so it cannot be normalized")
+        prior = np.ones(len(x)) if frame.weights is None else frame.weights[used]
+        surface = surface_of(x / divisor, frame.response[used], prior, settings)
+        if surface.trouble:
+            warn(
+                "some neighbourhoods have too few distinct values for the local fit; raise span or lower degree"
+            )
+        return cls(
+            call=call,
+            design=build_design(frame),
+            estimates=np.empty(0),
+            settings=settings,
+            surface=surface,
+            divisor=divisor,
+            family=family,
+            normalize=is_scaled,
+        )
+
+    def predictor(self, design: Design) -> np.ndarray:
+        if design is self.design and len(self.surface.fitted) == design.height:
+            return self.surface.fitted
+        return self.at(_points(design.frame))
+
+    def at(self, points: np.ndarray, errors: bool = False) -> np.ndarray:
+        try:
+            return self.surface.at(points / self.divisor, errors)
+        except Unfittable as error:
+            raise ModelError(f"the local fits are singular ({error}); raise span or lower degree") from None
+
+    def residual_scale(self) -> float:
+        return self.surface.statistic("residual_scale")
+
+    @property
+    def coefficients(self) -> NoReturn:
+        refuse("coef", self)
+
+    @property
+    def df_residual(self) -> NoReturn:
+        refuse("df_residual", self)
+
+    def __getattr__(self, name: str) -> Any:
         if name in ("s", "trace_hat", "enp", "one_delta", "two_delta"):
             return self.surface.statistic("residual_scale" if name == "s" else name)
         return super().__getattr__(name)
@@ -90,20 +145,12 @@ class LoessFit(Components):
 
     @property
     def fitted(self) -> pd.Series | np.ndarray:
-        values = self.frame.rows.labelled(self.surface.fitted, padded=False)
+        values = self.frame.rows.labelled(self.fitted_array, padded=False)
         return values.to_numpy() if self.frame.source.r_rules else values
-
-    @property
-    def residuals(self) -> pd.Series:
-        return self.frame.rows.labelled(self.frame.response - self.surface.fitted, padded=False)
 
     @property
     def robust(self) -> np.ndarray:
         return self.surface.robustness.copy()
-
-    @property
-    def terms(self) -> Terms:
-        return replace(self.frame.terms, origin=self.frame)
 
     @property
     def xnames(self) -> list[str]:
@@ -114,11 +161,7 @@ class LoessFit(Components):
         return self.frame.rows.labelled(_points(self.frame), self.xnames, padded=False)
 
     @property
-    def y(self) -> pd.Series:
-        return self.frame.rows.labelled(self.frame.response, padded=False)
-
-    @property
-    def weights(self) -> np.ndarray:
+    def weights(self) -> np.ndarray:  # type: ignore[override]
         return np.ones(self.n) if self.frame.weights is None else self.frame.weights.copy()
 
     def __repr__(self) -> str:
@@ -161,6 +204,30 @@ def _marked(name: str, given: VectorLike | None, labels: Sequence[str]) -> tuple
     return tuple(place in places for place in range(len(labels)))
 
 
+def _settings(call: Call, labels: Sequence[str], rows: int, family: str) -> Settings:
+    span = call.get("span")
+    if span is not None and call.get("enp_target") is not None:
+        raise ArgumentError("give span or enp_target, not both")
+    order = whole_number("degree", call.get("degree", 2), 0, 2)
+    dropped = _marked("drop_square", call.get("drop_square"), labels)
+    fixed = _marked("parametric", call.get("parametric"), labels)
+    if all(fixed) or (any(dropped) and (order < 2 or len(labels) == 1)):
+        raise ArgumentError("parametric must leave a predictor, and drop_square needs two and degree=2")
+    if call.get("enp_target") is not None:
+        parameters = math.comb(len(labels) + order, order) - sum(dropped)
+        span = 1.2 * parameters / number("enp_target", call.get("enp_target"), 1e-6)
+    # The exact trace takes time for every pair of rows.
+    usual = {"trace_hat": "approximate"} if rows > MOST_PAIRED_ROWS else {}
+    own = {name: call.get(name) for name in CONTROLS if call.get(name) is not None}
+    chosen = loess_control(**{**usual, **call.get("control", {}), **own})
+    if chosen["statistics"] == "exact" and rows > MOST_PAIRED_ROWS:
+        raise DataError(f'statistics="exact" takes at most {MOST_PAIRED_ROWS:,} rows')
+    if family == "gaussian":
+        chosen["iterations"] = 1
+    share = 0.75 if span is None else number("span", span, 1e-9)
+    return Settings(span=share, degree=order, parametric=fixed, drop_square=dropped, **chosen)
+
+
 @abbreviable_beside(*CONTROLS, closed=True)
 def loess(
     formula: FormulaLike,
@@ -187,50 +254,13 @@ def loess(
     >>> predict(loess("dist ~ speed", dataset("cars")), {"speed": [10, 20]}).round(2).tolist()
     [21.87, 56.46]
     """
+    unused = {name: None for name in CONTROLS if name not in controls}
     call, frame = record_model(
         "loess", formula, data=data, weights=weights, subset=subset, na_action=na_action, span=span,
         enp_target=enp_target, degree=degree, parametric=parametric, drop_square=drop_square,
-        normalize=normalize, family=family, control=control, **controls,
+        normalize=normalize, family=family, control=control, **controls | unused,
     )  # fmt: skip
-    labels = _predictors(frame.terms)
-    if not 1 <= len(labels) <= MOST_PREDICTORS or frame.offset is not None:
-        raise FormulaError(f"loess() takes 1 to {MOST_PREDICTORS} numeric predictors, and no offset")
-    if span is not None and enp_target is not None:
-        raise ArgumentError("give span or enp_target, not both")
-    order = whole_number("degree", call.get("degree", 2), 0, 2)
-    dropped = _marked("drop_square", drop_square, labels)
-    fixed = _marked("parametric", parametric, labels)
-    if all(fixed) or (any(dropped) and (order < 2 or len(labels) == 1)):
-        raise ArgumentError("parametric must leave a predictor, and drop_square needs two and degree=2")
-    if enp_target is not None:
-        parameters = math.comb(len(labels) + order, order) - sum(dropped)
-        span = 1.2 * parameters / number("enp_target", enp_target, 1e-6)
-    kind = choose("family", family or "gaussian", ["gaussian", "symmetric"])
-    # The exact trace takes time for every pair of rows.
-    usual = {"trace_hat": "approximate"} if len(frame) > MOST_PAIRED_ROWS else {}
-    given: dict[str, Any] = {**usual, **(control or {}), **controls}
-    chosen: dict[str, Any] = loess_control(**given)
-    if chosen["statistics"] == "exact" and len(frame) > MOST_PAIRED_ROWS:
-        raise DataError(f'statistics="exact" takes at most {MOST_PAIRED_ROWS:,} rows')
-    if kind == "gaussian":
-        chosen["iterations"] = 1
-    settings = Settings(
-        span=0.75 if span is None else number("span", span, 1e-9),
-        degree=order,
-        parametric=fixed,
-        drop_square=dropped,
-        **chosen,
-    )
-    x = _points(frame)
-    is_scaled = normalize is None or bool(normalize)
-    divisor = trimmed_spreads(x) if is_scaled and len(labels) > 1 and len(x) > 3 else np.ones(len(labels))
-    if not divisor.all():
-        raise DataError(f"{labels[divisor.argmin()]} is nearly constant, so it cannot be normalized")
-    prior = np.ones(len(x)) if frame.weights is None else frame.weights
-    surface = surface_of(x / divisor, frame.response, prior, settings)
-    if surface.trouble:
-        warn("some neighbourhoods have too few distinct values for the local fit; raise span or lower degree")
-    return LoessFit(call, frame, settings, surface, divisor, kind, is_scaled)
+    return LoessFit.from_frame(call, frame)
 
 
 @dataclass(frozen=True, repr=False)
@@ -289,32 +319,23 @@ def _predict(
     if se and object.n > MOST_PAIRED_ROWS:
         raise DataError(f"loess gives standard errors for at most {MOST_PAIRED_ROWS:,} rows")
     table = object.x if newdata is None else _new_points(object, newdata)
-    points = table.to_numpy() / object.divisor
-    surface = object.surface
+    points = table.to_numpy()
     grid = _grid_attrs(newdata) if object.frame.source.r_rules else None
 
     def shown(values: np.ndarray) -> Predicted:
         return object.shown(pd.Series(values, table.index)) if grid is None else doubles(values, grid)
 
-    try:
-        values = shown(surface.at(points))
-        if not se:
-            return values
-        errors = shown(surface.at(points, errors=True))
-    except Unfittable as error:
-        raise ModelError(f"the local fits are singular ({error}); raise span or lower degree") from None
-    return LoessPrediction(values, errors, object.s, object.one_delta**2 / object.two_delta)
+    values = shown(object.at(points))
+    if not se:
+        return values
+    errors = shown(object.at(points, errors=True))
+    return LoessPrediction(values, errors, object.residual_scale(), object.one_delta**2 / object.two_delta)
 
 
 @fitted.register
 def _fitted(object: LoessFit) -> pd.Series | np.ndarray:
-    values = object.frame.rows.labelled(object.surface.fitted)
+    values = object.frame.rows.labelled(object.fitted_array)
     return values.to_numpy() if object.frame.source.r_rules else values
-
-
-@residuals.register
-def _residuals(object: LoessFit) -> pd.Series:
-    return object.frame.rows.labelled(object.frame.response - object.surface.fitted)
 
 
 @dataclass(frozen=True, repr=False)
@@ -356,3 +377,4 @@ class LoessSummary(Report):
 
 
 summary.register(LoessFit, lambda object: LoessSummary(object))
+tidy.register(LoessFit, lambda x, *_, **__: refuse("tidy", x))

@@ -55,7 +55,8 @@ def write(
     ax: Axes, words: list[str], at: Placed, face: dict[str, Any], degrees: float, within_view: bool
 ) -> None:
     """Adds labels of one typeface, which consist of `SEPARATE_LETTERS`."""
-    font = FontProperties(**face | {"size": 1})
+    font = FontProperties(**face)
+    font.set_size(1)
 
     def measured(sample: str) -> tuple[float, float, float]:
         return text_to_path.get_text_width_height_descent(sample, font, ismath=False)
