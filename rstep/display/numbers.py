@@ -39,6 +39,15 @@ def _common_layout(finite: Sequence[float], digits: int, scipen: int) -> tuple[i
     """The width, the decimals and the code, "f" or "e", that suit all the numbers."""
     decimals = significant = whole = 0
     long_exponent = False
+    least = min(finite)
+    for value in {least, max(finite)}:
+        exponent = _figures(abs(value), digits)[1]
+        before_point = exponent + 1 if exponent > 0 else 1
+        if exponent >= digits and abs(value) < 10.0**exponent - 0.5:
+            before_point -= 1  # 99999 rounds to 1e+05, but has five digits when written out.
+        whole = max(whole, before_point + (value < 0))
+        long_exponent |= exponent > 99
+    are_whole = not any(value % 1 for value in finite)
     # From the smallest up: once one needs all the digits, no larger one can need more decimals.
     for size in _rising(finite):
         needed, exponent = _figures(size, digits)
@@ -48,16 +57,9 @@ def _common_layout(finite: Sequence[float], digits: int, scipen: int) -> tuple[i
             significant = needed
         if exponent < -99:
             long_exponent = True
-        if needed == digits and size:
+        is_surely_fixed = are_whole and whole <= significant + len("e+00") + scipen
+        if (needed == digits and size) or is_surely_fixed:
             break
-    least = min(finite)
-    for value in {least, max(finite)}:
-        exponent = _figures(abs(value), digits)[1]
-        before_point = exponent + 1 if exponent > 0 else 1
-        if exponent >= digits and abs(value) < 10.0**exponent - 0.5:
-            before_point -= 1  # 99999 rounds to 1e+05, but has five digits when written out.
-        whole = max(whole, before_point + (value < 0))
-        long_exponent |= exponent > 99
     fixed_width = whole + decimals + (decimals > 0)
     scientific_width = (least < 0) + significant + (significant > 1) + 4 + long_exponent
     if fixed_width <= scientific_width + scipen:
@@ -99,9 +101,13 @@ def _special(value: Cell) -> str:
     return "NaN" if value != value else "Inf" if value > 0 else "-Inf"
 
 
-def _corrected(text: str, value: Cell, digits: int, scipen: int) -> str:
+def _corrected(text: str, value: float, digits: int, scipen: int) -> str:
     """R's text for a lone number, given C's `%g`. They differ only where R weighs one notation against the other."""
-    is_close = "+" in text or text.endswith("00000") or text[-6:-1] == "0.000"
+    mantissa, is_large, power = text.partition("e+")
+    # A mantissa of 1 may have been rounded up from a number with a digit less.
+    if is_large and mantissa not in ("1", "-1"):
+        return f"{value:.0f}" if (value < 0) + int(power) + 1 <= len(text) + scipen else text
+    is_close = is_large or text.endswith("00000") or text[-6:-1] == "0.000"
     if is_close or "n" in text or scipen < 0 or (scipen and "e" in text):
         return format_numbers([value], digits, scipen)[0]
     return "0" if text == "-0" else text

@@ -8,6 +8,9 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from rstep.arguments import abbreviable, choose, number, whole_number
+from rstep.base.repeats import once_each
+from rstep.base.values import objects
+from rstep.display.numbers import filled_in
 from rstep.errors import ArgumentError
 from rstep.plots.colours import (
     DEFAULT_PALETTE,
@@ -46,8 +49,9 @@ def _codes(*channels: ArrayLike | None) -> list[str]:
         row[:] = each if len(each) in (1, count) else np.resize(each, count)
     if not _are_fractions(levels):
         raise ArgumentError("the intensities of a colour must lie between 0 and 1, or maxColorValue")
-    digits = (255 * levels + 0.5).astype(np.uint8).T.tobytes().hex(" ", len(given)).upper()
-    return ("#" + digits.replace(" ", " #")).split(" ")[:count]
+    packed = 256 ** np.arange(len(given) - 1, -1, -1, dtype=np.int64) @ (255 * levels + 0.5).astype(np.int64)
+    layout = f"#%0{2 * len(given)}X"
+    return once_each(lambda numbers: objects(filled_in(layout, numbers.tolist())), packed).tolist()
 
 
 def _one_or_all(codes: list[str]) -> str | list[str]:

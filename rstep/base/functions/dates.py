@@ -67,12 +67,20 @@ def _checked_zone(zone: str) -> str:
 def _exact_seconds(written: list[str], layout: str, zone: str) -> np.ndarray:
     """pandas reads the texts that fit the layout exactly and name one instant. The others are NaN."""
     codes = re.findall("%(.?)", layout)
-    if len(written) < FEW_TEXTS or len(set(codes)) < len(codes) or not {"d"} < set(codes) <= set("YymbBdHMS"):
+    if (
+        len(written) < FEW_TEXTS
+        or len(set(codes)) < len(codes)
+        or not {"d"} < set(codes) <= set("YymbBdHMSz")
+    ):
         return np.full(len(written), np.nan)
+    if layout[-2:] in ("%Y", "%y", "%m", "%d", "%H", "%M", "%S"):
+        # What follows the last number is passed over, such as the time after a date.
+        end = len(EPOCH.strftime(layout))
+        written = [text if len(text) <= end or text[end].isdigit() else text[:end] for text in written]
     # These two words would be read as the present moment.
     usable = [None if text in ("now", "today") else text for text in written]
-    clock = pd.to_datetime(objects(usable), format=layout, errors="coerce", cache=False)
-    if zone not in times.UNIVERSAL:
+    clock = pd.to_datetime(objects(usable), format=layout, errors="coerce", utc="z" in codes, cache=False)
+    if clock.tz is None and zone not in times.UNIVERSAL:
         clock = clock.tz_localize(zoneinfo.ZoneInfo(zone), ambiguous="NaT", nonexistent="NaT")
     instants = times.from_instants(clock)
     seconds = instants.cells * times.unit_seconds(instants)

@@ -27,6 +27,7 @@ from rstep.base.values import (
     texts,
 )
 from rstep.errors import ArgumentError
+from rstep.loading import collector_paused
 
 # Python has no class of letters for use inside brackets, so the Latin, Greek and Cyrillic ones are listed.
 UPPER = "A-ZÀ-ÖØ-ÞΑ-ΩЀ-Я"
@@ -227,10 +228,14 @@ def strsplit(x: Vector, split: Vector | None, fixed: bool = False, perl: bool = 
     splitters = [_splitter(each or "", perl, fixed) for each in written]
 
     def parts(cells: np.ndarray) -> np.ndarray:
-        return objects(
-            Vector(np.array([None] if text is None else cut(text), object), "character")
-            for text, cut in zip(cells.tolist(), itertools.cycle(splitters))
-        )
+        pieces: list[str | None] = []
+        edges = [0]
+        for text, cut in zip(cells.tolist(), itertools.cycle(splitters)):
+            pieces += [None] if text is None else cut(text)
+            edges.append(len(pieces))
+        flat = objects(pieces)
+        with collector_paused():
+            return objects(Vector(flat[start:stop], "character") for start, stop in itertools.pairwise(edges))
 
     return _named_like(x, once_each(parts, x.cells) if len(splitters) == 1 else parts(x.cells))
 
