@@ -138,9 +138,11 @@ class Solution:
     def rank(self) -> int:
         return len(self.kept)
 
-    @cached_property
+    @property
     def upper(self) -> np.ndarray:
-        return self.rotated[: self.rank, self.kept]
+        rank = self.rank
+        are_leading = not rank or self.kept[-1] == rank - 1
+        return self.rotated[:rank, :rank] if are_leading else self.rotated[:rank, self.kept]
 
     @cached_property
     def clearance(self) -> float:

@@ -41,13 +41,15 @@ def fit_together(
     settled = np.zeros(len(uses), dtype=bool)
     last_step = np.zeros(coefficients.shape)
     # These have a row for each active model. `plain` is the step by the given curvature alone.
-    gradient = plain = step = last_step
+    gradient, plain, step = np.zeros((3, *coefficients.shape))
     history: list[tuple[np.ndarray, ...]] = []
     with np.errstate(all="ignore"):
         for count in range(MOST_STEPS):
             former_gradient = gradient
             former_plain = plain
-            gradient = sum(problem.scores(predictors(active, rows), rows) @ matrix[rows] for rows in ranges)
+            gradient = np.zeros(step.shape)
+            for rows in ranges:
+                gradient += problem.scores(predictors(active, rows), rows) @ matrix[rows]
             plain = precondition(gradient, active)
             if count:
                 change = former_gradient - gradient

@@ -75,8 +75,9 @@ class GeneralizedScorer:
         return self.first_eta if known is None else self.part(known[0]).times(known[1]) + self.problem.offset
 
     def fit_columns(self, columns: Columns) -> Iterate:
-        """From a cold start."""
-        return irls(self.problem, self.part(columns), self.first_eta)
+        """From a cold start, which takes so many steps that it pays to gather the columns once."""
+        part = self.part(columns)
+        return irls(self.problem, AllColumns(part.matrix(), part.has_intercept), self.first_eta)
 
     def fit_current(self, columns: Columns) -> Iterate:
         # R's estimate of a dispersion depends on where a cold start stops.
