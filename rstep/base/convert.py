@@ -135,7 +135,7 @@ def _from_array(array: np.ndarray) -> Value:
 
 def _from_sequence(items: Sequence[object]) -> Value:
     """Scalars make a vector, rows of one length make a matrix, and anything else makes a list."""
-    if all(isinstance(item, SCALARS) for item in items):
+    if all(issubclass(kind, SCALARS) for kind in set(map(type, items))):
         vector = _from_column(objects(items))
         return Vector(vector.cells) if vector.typeof == "integer" else vector
     values = [as_value(item) for item in items]

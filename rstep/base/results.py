@@ -290,7 +290,7 @@ def _anova(table: AnovaTable) -> Value:
 def _table(table: pd.DataFrame, name: str) -> Value:
     if name in LISTS:
         return as_value({key: column.to_numpy() for key, column in table.items()})
-    kinds = {dtype.kind for dtype in table.dtypes}
+    kinds = {dtype.kind for dtype in table.dtypes.unique()}
     if name == "outmat" and kinds != {"b"}:
         return new_array(table.to_numpy(object), "character", [index_labels(each) for each in table.axes])
     if name in ("model_frame", "model"):

@@ -16,6 +16,7 @@ from rstep.base.repeats import once_each
 from rstep.base.subscripts import take
 from rstep.base.values import (
     SHAPE,
+    Attributes,
     List,
     Value,
     Vector,
@@ -58,7 +59,7 @@ SPECIAL = re.compile(r"[.\\|()\[\]{}^$*+?]")
 LOOKING = re.compile(r"\\[bB]|\(\?[^:]")
 NO_SPAN = (-1, -1)
 UNKNOWN_SPAN = (np.nan, np.nan)
-OF_SEARCH = {"index.type": texts("chars"), "useBytes": logicals(False)}
+OF_ASCII = {"index.type": texts("chars"), "useBytes": logicals(True)}
 
 
 def _member(piece: re.Match[str]) -> str:
@@ -240,13 +241,16 @@ def strsplit(x: Vector, split: Vector | None, fixed: bool = False, perl: bool = 
     return _named_like(x, once_each(parts, x.cells) if len(splitters) == 1 else parts(x.cells))
 
 
-def _located(spans: np.ndarray) -> Vector:
+def _search_attrs(pattern: str, cells: np.ndarray) -> Attributes:
+    """R notes that it searched bytes if all is ASCII, and otherwise notes nothing."""
+    return OF_ASCII if pattern.isascii() and "".join(filter(None, cells.tolist())).isascii() else {}
+
+
+def _located(spans: np.ndarray, attrs: Attributes) -> Vector:
     """`spans` has a row for each match, with the edges that Python gives it: -1 for none, and NaN for NA."""
     is_found = spans[:, 0] >= 0
     lengths = np.where(is_found, spans[:, 1] - spans[:, 0], spans[:, 0])
-    return Vector(
-        spans[:, 0] + is_found, "integer", {"match.length": Vector(lengths, "integer"), **OF_SEARCH}
-    )
+    return Vector(spans[:, 0] + is_found, "integer", {"match.length": Vector(lengths, "integer"), **attrs})
 
 
 @builtin("regexpr", rows="each")
@@ -262,7 +266,8 @@ def regexpr(
         )
         return np.fromiter(itertools.chain.from_iterable(edges), float).reshape(-1, 2)
 
-    return _located(once_each(spans, text_cells(text)))
+    written = text_cells(text)
+    return _located(once_each(spans, written), _search_attrs(pattern, written))
 
 
 @builtin("gregexpr", rows="each")
@@ -270,16 +275,19 @@ def gregexpr(
     pattern: str, text: Value, ignore_case: bool = False, perl: bool = False, fixed: bool = False
 ) -> List:
     search = _compiled(pattern, ignore_case, perl, fixed).finditer
+    written = text_cells(text)
+    attrs = _search_attrs(pattern, written)
     # Texts that match at the same places share one value.
-    located = functools.cache(lambda spans: _located(np.array(spans or [NO_SPAN], float)))
+    located = functools.cache(lambda spans: _located(np.array(spans or [NO_SPAN], float), attrs))
+    unknown = _located(np.array([UNKNOWN_SPAN]), {})
 
     def matches(cells: np.ndarray) -> np.ndarray:
         return objects(
-            located((UNKNOWN_SPAN,) if each is None else tuple(map(re.Match.span, search(each))))
+            unknown if each is None else located(tuple(map(re.Match.span, search(each))))
             for each in cells.tolist()
         )
 
-    return List(once_each(matches, text_cells(text)), "list")
+    return List(once_each(matches, written), "list")
 
 
 @builtin("regmatches")
