@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 FEW_ROWS = 200
 # The library keeps a weight for every pair of a point to predict and an observation.
 MOST_PAIRS = 2**24
+# Without standard errors it only reserves that memory, and ends the process if the size overflows.
+MOST_RESERVED_PAIRS = 2**27
 # The start of the messages that come with a usable result, for which a pseudoinverse was used.
 NEARLY_SINGULAR = ("There are other near", "reciprocal condition", "pseudoinverse", "neighborhood radius")
 
@@ -115,10 +117,12 @@ class Surface:
 
     def at(self, points: np.ndarray, errors: bool = False) -> np.ndarray:
         """The values, or else their standard errors; NaN where there are none."""
+        if not errors and np.array_equal(points, self._inputs[0]):
+            return self.fitted.copy()
         model = self._with_statistics if errors else self._model
         values = np.full(len(points), np.nan)
         inside = np.flatnonzero(self.covers(points))
-        step = max(1, MOST_PAIRS // len(self.fitted) if errors else len(inside))
+        step = max(1, (MOST_PAIRS if errors else MOST_RESERVED_PAIRS) // len(self.fitted))
         for start in range(0, len(inside), step):
             rows = inside[start : start + step]
             try:

@@ -40,3 +40,9 @@ def test_update_changes_any_setting(data):
 def test_what_needs_coefficients_is_refused(data, function):
     with pytest.raises(ModelError, match="does not apply to a loess fit"):
         function(r.loess("y ~ x", data))
+
+
+def test_a_large_fit_predicts_many_rows():
+    x = np.random.default_rng(0).normal(size=50_000)
+    fit = r.loess("y ~ x", {"x": x, "y": np.sin(x)})
+    assert r.predict(fit, x[::-1]).to_numpy() == approx(r.fitted(fit).to_numpy()[::-1])
