@@ -41,13 +41,13 @@ def _common_layout(finite: Sequence[float], digits: int, scipen: int) -> tuple[i
     long_exponent = False
     least = min(finite)
     for value in {least, max(finite)}:
-        exponent = _figures(abs(value), digits)[1]
+        exponent = _figures(abs(value), digits)[1] if abs(value) > 9 else 0
         before_point = exponent + 1 if exponent > 0 else 1
         if exponent >= digits and abs(value) < 10.0**exponent - 0.5:
             before_point -= 1  # 99999 rounds to 1e+05, but has five digits when written out.
         whole = max(whole, before_point + (value < 0))
         long_exponent |= exponent > 99
-    are_whole = not any(value % 1 for value in finite)
+    are_whole = not least % 1 and not any(value % 1 for value in finite)
     # From the smallest up: once one needs all the digits, no larger one can need more decimals.
     for size in _rising(finite):
         needed, exponent = _figures(size, digits)
@@ -103,6 +103,8 @@ def _special(value: Cell) -> str:
 
 def _corrected(text: str, value: float, digits: int, scipen: int) -> str:
     """R's text for a lone number, given C's `%g`. They differ only where R weighs one notation against the other."""
+    if "e" not in text and "000" not in text and "n" not in text and scipen >= 0 and value:
+        return text
     mantissa, is_large, power = text.partition("e+")
     # A mantissa of 1 may have been rounded up from a number with a digit less.
     if is_large and mantissa not in ("1", "-1"):

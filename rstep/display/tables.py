@@ -1,6 +1,5 @@
 """R's layouts for vectors and matrices of text."""
 
-import itertools
 import unicodedata
 from collections.abc import Collection, Sequence
 
@@ -18,12 +17,12 @@ def padded(texts: Sequence[str], width: int, left: bool = False) -> list[str]:
     """Each text padded to at least `width` columns."""
     pad = str.ljust if left else str.rjust
     if "".join(texts).isascii():
-        return list(map(pad, texts, itertools.repeat(width)))
+        return [pad(text, width) for text in texts]
     return [pad(text, width + len(text) - text_width(text)) for text in texts]
 
 
 def widest(texts: Sequence[str]) -> int:
-    return max(map(len if "".join(texts).isascii() else text_width, texts), default=0)
+    return max(map(len if "".join(texts).isascii() else text_width, texts)) if texts else 0
 
 
 def aligned(texts: Sequence[str], left: bool = False) -> list[str]:
