@@ -17,6 +17,7 @@ from rstep.base.random import stream
 from rstep.base.types import VectorLike
 from rstep.errors import ArgumentError, DataError
 from rstep.formula.frame import ModelFrame
+from rstep.formula.rows import check_row_labels
 from rstep.formula.values import from_python, is_logical, numbers
 
 MAX_HELD_OUT = 20_000_000
@@ -249,8 +250,7 @@ def _for_rows(frame: ModelFrame, values: object, name: str) -> np.ndarray:
 
 def _held_out_mask(frame: ModelFrame, holdout: VectorLike) -> np.ndarray:
     if isinstance(holdout, pd.Index):
-        if not (known := holdout.isin(frame.rows.labels)).all():
-            raise DataError(f"holdout names the row {holdout[~known][0]}, which the data does not have")
+        check_row_labels("holdout", holdout, frame.rows.labels)
         return frame.rows.index.isin(holdout)
     if not is_logical(from_python(holdout)):
         raise ArgumentError(

@@ -9,10 +9,22 @@ import numpy as np
 import pandas as pd
 
 from rstep.base.labels import as_labels
+from rstep.errors import DataError
 
 WEIGHTS = "(weights)"
 OFFSET = "(offset)"
 SUBSET = "(subset)"
+
+
+def check_row_labels(name: str, wanted: pd.Index, labels: pd.Index) -> None:
+    """The argument `name` must say which rows it means: of rows that share a label, it takes all or none."""
+    if not (known := wanted.isin(labels)).all():
+        raise DataError(f"{name} names the row {wanted[~known][0]}, which the data does not have")
+    if not labels.is_unique and (count := labels.isin(wanted).sum()) != len(wanted):
+        raise DataError(
+            f"{name} has {len(wanted):,} labels, but {count:,} rows have them, since the data's labels repeat; "
+            "give a mask, or relabel the data with reset_index(drop=True)"
+        )
 
 
 @dataclass(frozen=True, eq=False)

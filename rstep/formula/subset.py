@@ -9,9 +9,10 @@ from rstep.base.values import Vector, described, is_numbered, names_of, texts
 from rstep.errors import DataError, warn
 from rstep.formula.evaluate import Evaluator
 from rstep.formula.guards import check_positions
+from rstep.formula.rows import check_row_labels
 from rstep.formula.terms import functions_in
 from rstep.language.deparse import one_line
-from rstep.language.syntax import Node, Unary, is_call, names_in
+from rstep.language.syntax import Apply, Node, Unary, is_call, names_in
 
 # A few numbers to leave out were probably read off a report. Many are a split of the rows by position.
 FEW_ROWS = 10
@@ -23,8 +24,7 @@ COUNTING = {*FINDING, "order", "sample", "seq", "seq_len", "nrow", "length", "ma
 def chosen_rows(subset: Node | pd.Index, labels: pd.Index, evaluator: Evaluator) -> np.ndarray:
     """Positions from 0, with -1 for NA."""
     if isinstance(subset, pd.Index):
-        if not (known := subset.isin(labels)).all():
-            raise DataError(f"subset names the row {subset[~known][0]}, which the data does not have")
+        check_row_labels("subset", subset, labels)
         return labels.get_indexer_for(subset if labels.is_unique else subset.unique())
     plain = Evaluator(evaluator.names, len(labels))
     plain.r_rules = evaluator.r_rules
@@ -39,8 +39,12 @@ def _picked(subset: Node, labels: pd.Index, evaluator: Evaluator) -> np.ndarray:
     index = evaluator.value(picking)
     if not isinstance(index, Vector):
         raise DataError(f"subset must be logical values, positions or row labels, not {described(index)}")
-    if not evaluator.r_rules and any(is_call(picking, name) for name in FINDING):
-        index = _found_rows(picking, index, labels)
+    if (
+        not evaluator.r_rules
+        and isinstance(picking, Apply)
+        and any(is_call(picking, name) for name in FINDING)
+    ):
+        index = _found_rows(picking, index, labels, evaluator)
     if index.typeof == "character":
         names = _names(labels)
         rows = bounded(index, len(labels), names, "row")
@@ -57,12 +61,20 @@ def _picked(subset: Node, labels: pd.Index, evaluator: Evaluator) -> np.ndarray:
     return np.where(rows < len(labels), rows, -1)
 
 
-def _found_rows(call: Node, found: Vector, labels: pd.Index) -> Vector:
+def _found_rows(call: Apply, found: Vector, labels: pd.Index, evaluator: Evaluator) -> Vector:
     """The residuals of a fit that has lost rows have other positions than the data, but the same labels."""
     names = names_of(found)
-    if names is None or not labels.is_unique:
+    if names is None:
         return found
-    rows = labels.astype(str).get_indexer(names)
+    known = pd.Index(_names(labels)).astype(str)
+    if not known.is_unique:
+        if len(evaluator.value(call.arguments[0])) == len(labels):
+            return found
+        raise DataError(
+            f"{one_line(call)[:80]} counts other rows than the data's, whose labels repeat; "
+            "fit with na_action=na_exclude, or relabel the data with reset_index(drop=True)"
+        )
+    rows = known.get_indexer(names)
     if (rows < 0).any() or np.array_equal(rows + 1, found.cells):
         return found
     warn(

@@ -190,6 +190,8 @@ class NotNumbers(DataError):
             return 'Read the file with dec=","'
         if NUMBER_WITH_UNIT.fullmatch(cell):
             return "Take out the signs and separators, then convert the column with pd.to_numeric"
+        if not any(map(NUMBER.fullmatch, self.factor.levels)):
+            return "Text can be a predictor in a formula, or the response of a binomial glm"
         return f"If that marks a missing value, read the file with na_strings={cell!r}"
 
 

@@ -67,6 +67,8 @@ class Rewriter(ABC):
         self.packages = packages
         self.draws = Draws([*scripts])
         self.has_loaded = False
+        # How many functions, or other code with variables of its own, lie around the node in hand.
+        self.depth = 0
         self.shadowed: set[str] = set()
         self.forms = self.special_forms()
 
@@ -148,7 +150,13 @@ class Rewriter(ABC):
             return helper_call("generic", body.arguments[:1], node.place)
         node = with_lazy_defaults(node, self.draws)
         defaults = {name: default and self(default) for name, default in node.parameters.items()}
-        return replace(node, parameters=defaults, body=self(node.body))
+        return replace(node, parameters=defaults, body=self.inner(node.body))
+
+    def inner(self, body: Node) -> Node:
+        self.depth += 1
+        body = self(body)
+        self.depth -= 1
+        return body
 
     def from_package(self, node: Member, is_called: bool = False) -> Node:
         package = word(node.owner) or ""
@@ -245,7 +253,7 @@ class Rewriter(ABC):
         return None
 
     def lazy(self, node: Node, masked: bool = False, shares: bool = False) -> Node:
-        return Lazy({}, self(node), masked, shares, place=node.place)
+        return Lazy({}, self(node) if shares else self.inner(node), masked, shares, place=node.place)
 
 
 def function_position(call: Apply) -> int | None:

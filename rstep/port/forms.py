@@ -49,7 +49,8 @@ class Forms(Rewriter):
             "read_csv": self.read_csv,
             "suppressPackageStartupMessages": self.promised,
             **dict.fromkeys(PROMISED, self.promised),
-            **dict.fromkeys(["rm", "remove", "detach"], self.by_name),
+            "detach": self.by_name,
+            **dict.fromkeys(["rm", "remove"], self.remove),
             **dict.fromkeys(vocabulary.HOUSEKEEPING, self.housekeeping),
         }
 
@@ -66,9 +67,12 @@ class Forms(Rewriter):
         for block in call.arguments:
             if isinstance(block, Lazy):
                 body = block.body if isinstance(block.body, Block) else Block([Line(block.body)])
-                made = dict.fromkeys(
-                    root_name(each.target) for each in walk(body, False) if isinstance(each, Assign)
-                )
+                assignments = [each for each in walk(body, False) if isinstance(each, Assign)]
+                for each in assignments:
+                    if callee(each.value) == "inherited":
+                        # `rm` takes the column away.
+                        each.value = NULL
+                made = dict.fromkeys(root_name(each.target) for each in assignments)
                 result = helper_call("variables", [text(name) for name in made if name])
                 block.body = replace(body, lines=[*body.lines, Line(result)])
         return call
@@ -156,6 +160,16 @@ class Forms(Rewriter):
         if len(call.arguments) > 2:
             return Refused("assign() to an environment is not translated", place=call.place)
         return self.plain(call)
+
+    def remove(self, call: Apply) -> Node:
+        """In a function, `rm(x)` uncovers the script's `x`, and must not delete it."""
+        if not self.depth:
+            return self.by_name(call)
+        names = [name for name in map(word, call.arguments) if name]
+        if len(names) < len(call.arguments) or any(call.names):
+            return Refused("inside a function, rm() is translated only with plain names", place=call.place)
+        lines = [Line(Assign(Name(name), helper_call("inherited", [text(name)]))) for name in names]
+        return Block(lines, place=call.place)
 
     def by_name(self, call: Apply) -> Node:
         """`rm(x)` and `detach(d)` take names, not values."""

@@ -16,7 +16,9 @@ from rstep import (
     RStepWarning,
     coef,
     contrasts,
+    cv,
     dataset,
+    deviance,
     drop1,
     fitted,
     glm,
@@ -278,3 +280,40 @@ def test_a_frame_in_very_many_blocks_is_read_a_column_at_a_time():
         pytest.warns(RStepWarning, match="own copy"),
     ):
         update(fit, ". ~ . + x4")
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        pd.MultiIndex.from_product([range(4), list("abcdefgh")]),
+        pd.date_range("2020-01-01", periods=32, freq="12h"),
+    ],
+)
+def test_the_row_that_was_found_is_left_out_under_any_labels(mtcars, labels):
+    d = mtcars.assign(wt=mtcars["wt"].where(mtcars["mpg"] != 21)).set_axis(labels)
+    fit = lm("mpg ~ wt", d)
+    with pytest.warns(RStepWarning, match="counts other rows"):
+        without = update(fit, subset="-which.max(resid(fit))")
+    assert resid(without).index.equals(resid(fit).index.drop(resid(fit).idxmax()))
+
+
+def test_repeated_labels_never_pick_other_rows_than_were_meant(mtcars):
+    d = mtcars.assign(wt=mtcars["wt"].where(mtcars["mpg"] != 21)).set_axis([*range(16)] * 2)
+    fit = lm("mpg ~ wt", d)
+    with pytest.raises(DataError, match="labels repeat"):
+        update(fit, subset="-which.max(resid(fit))")
+    with pytest.raises(DataError, match="subset has 20 labels, but 32 rows"):
+        update(fit, subset=d.index[:20])
+    with pytest.raises(DataError, match="holdout has 4 labels, but 8 rows"):
+        cv(fit, holdout=d.index[4:8])
+    assert nobs(update(fit, subset=d.index.drop(5))) == 28
+    padded = update(fit, na_action="na_exclude")
+    without = update(padded, subset="-which.max(resid(padded))")
+    assert deviance(without) == pytest.approx(
+        deviance(lm("mpg ~ wt", d[resid(padded) != resid(padded).max()]))
+    )
+
+
+def test_a_text_response_is_not_taken_for_a_missing_value():
+    with pytest.raises(DataError, match="response of a binomial glm"):
+        lm("y ~ x", {"y": ["yes", "no", "yes"], "x": [1, 2, 3]})

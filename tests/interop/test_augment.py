@@ -16,3 +16,13 @@ def test_augment_puts_values_on_their_own_rows(airquality):
     assert table[".resid"].isna().equals(shuffled["Ozone"].isna())
     pd.testing.assert_frame_equal(shuffled, before)
     assert len(r.augment(r.update(fit, na_action="na_exclude"))) == 116
+
+
+def test_augment_refuses_rows_that_were_sorted_and_labelled_afresh(airquality):
+    d = airquality.reset_index(drop=True)
+    fit = r.lm("log(Ozone) ~ Wind + Month", d)
+    for other in (d, d.dropna(subset="Ozone")):
+        with pytest.raises(r.DataError, match="Ozone has other values"):
+            r.augment(fit, other.sort_values("Wind", ignore_index=True))
+    recoded = d.convert_dtypes().astype({"Month": "category"})
+    assert r.augment(fit, recoded)[".resid"].dropna().equals(r.resid(fit))

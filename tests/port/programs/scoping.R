@@ -62,3 +62,6 @@ kept <- c(1, 2); other <- tryCatch(kept, error = function(e) 0); other[1] <- 9; 
 other <- suppressWarnings(kept); other[2] <- 9; kept
 women$height <- 0; rm(women); data(women); women$height[1]
 median <- 2; scale(c(1, 3), center = median, scale = FALSE)[, 1]
+kept <- 5; tidy.up <- function() { kept <- 1; spare <- 2; rm(kept, spare); c(kept, exists("spare")) }; tidy.up(); kept
+within(data.frame(kept = 1:2, b = 3:4), { half <- b / 2; twice <- half * 4; rm(kept, half) }); kept
+suppressWarnings(rm(kept)); exists("kept")
