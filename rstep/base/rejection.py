@@ -79,11 +79,11 @@ def gamma(uniform: np.ndarray, at: int, shape: float) -> tuple[float, int]:
     if shape < 1:
         return small_gamma(uniform, at, shape)
     root = math.sqrt(shape - 0.5)
+    # Only a negative t uses up u. A positive one passes the test anyway, which saves a branch that cannot be foreseen.
+    is_negative = uniform[at] < 0.5
     t, at = normal(uniform, at)
-    if t >= 0:
-        return (root + t / 2) ** 2, at
     u = uniform[at]
-    at += 1
+    at += is_negative
     # The excess is above t³ / (12 root + 6 t), which mostly decides without a logarithm.
     if t > -2 * root and (u * (12 * root + 6 * t) >= -t * t * t or math.log1p(-u) <= gamma_excess(t, shape)):
         return (root + t / 2) ** 2, at

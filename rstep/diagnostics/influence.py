@@ -19,6 +19,7 @@ from rstep.models.decomposition import components_text
 from rstep.models.generalized import GeneralizedFit
 from rstep.models.leverage import Leverage
 from rstep.models.linear import LikelihoodFit
+from rstep.numerics.blas_threads import one_blas_thread
 from rstep.numerics.householder import decompose
 from rstep.numerics.least_squares import TOLERANCE
 
@@ -305,8 +306,10 @@ def hat(x: MatrixLike, intercept: bool = True) -> np.ndarray:
         raise DataError("x must have rows and columns, and no missing or infinite value")
     if intercept:
         columns = [np.ones(len(columns[0])), *(column - column.mean() for column in columns)]
-    parts = decompose(np.array(columns).T, TOLERANCE)
-    basis = parts.multiply(np.eye(len(columns[0]), parts.rank), transposed=False)
+    matrix = np.array(columns).T
+    with one_blas_thread.for_cells(matrix.size):
+        parts = decompose(matrix, TOLERANCE)
+        basis = parts.multiply(np.eye(len(matrix), parts.rank, order="F"), transposed=False)
     return np.einsum("ij,ij->i", basis, basis)
 
 

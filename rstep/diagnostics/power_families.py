@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import special
 
 from rstep.arguments import abbreviable
 from rstep.base.types import MatrixLike, VectorLike
@@ -17,8 +16,18 @@ from rstep.inference.htest import (
 )
 
 
+@np.errstate(all="ignore")
+def _from_logs(logs: np.ndarray, powers: np.ndarray) -> np.ndarray:
+    """SciPy's `boxcox`, which does not use the processor's vector instructions."""
+    return np.where(abs(powers) < 1e-19, logs, np.expm1(powers * logs) / powers)
+
+
+def box_cox(values: np.ndarray, powers: np.ndarray) -> np.ndarray:
+    return _from_logs(np.log(values), powers)
+
+
 def yeo_johnson(values: np.ndarray, powers: np.ndarray) -> np.ndarray:
-    return np.sign(values) * special.boxcox1p(abs(values), np.where(values < 0, 2 - powers, powers))
+    return np.sign(values) * _from_logs(np.log1p(abs(values)), np.where(values < 0, 2 - powers, powers))
 
 
 @dataclass(frozen=True)
@@ -38,7 +47,7 @@ class PowerFamily:
 
 
 FAMILIES = {
-    "bcPower": PowerFamily("bcPower", special.boxcox, np.log, True),
+    "bcPower": PowerFamily("bcPower", box_cox, np.log, True),
     "yjPower": PowerFamily(
         "yjPower", yeo_johnson, lambda values: np.sign(values) * np.log1p(abs(values)), False
     ),

@@ -240,7 +240,8 @@ def fisher_test(
         if (p_value := exact_p_value(counts.astype(np.int64))) is None:
             raise DataError("too many tables have these margins for an exact test; use chisq_test()")
         return HypothesisTest(method=method, statistic=None, p_value=p_value, alternative=side, data=named)
-    odds = ConditionalOdds(*counts.ravel().tolist())
+    (a, b), (c, d) = counts.tolist()
+    odds = ConditionalOdds(a, b, c, d)
     tail = (1 - level) / (2 if side == "two.sided" else 1)
     bounds = None
     if conf_int:
@@ -251,7 +252,7 @@ def fisher_test(
     return HypothesisTest(
         method=method,
         statistic=None,
-        p_value=hypergeometric_p_value(*counts.ravel().tolist(), side),
+        p_value=hypergeometric_p_value(a, b, c, d, side),
         alternative=side,
         null_value=NamedNumber.of("odds ratio", 1),
         estimates={"odds ratio": odds.estimate()},

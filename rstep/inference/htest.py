@@ -3,7 +3,7 @@
 import math
 import textwrap
 from dataclasses import dataclass, field
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 import pandas as pd
@@ -11,6 +11,7 @@ from scipy import special
 
 from rstep.base.alignment import unlabelled
 from rstep.base.functions.covariance import columns_of
+from rstep.base.labels import as_labels
 from rstep.base.values import Vector, doubles
 from rstep.display.numbers import format_number, format_numbers
 from rstep.display.options import settings
@@ -99,7 +100,7 @@ class HypothesisTest(Components):
     def table(self) -> pd.DataFrame:
         """One row, with broom's columns."""
         values = list(self.estimates.values())
-        row: dict[str, Any] = {"estimate": values[0]} if values else {}
+        row: dict[str, object] = {"estimate": values[0]} if values else {}
         if len(values) > 2:
             row = {f"estimate{place}": value for place, value in enumerate(values, start=1)}
         elif len(values) == 2:
@@ -146,7 +147,7 @@ def _wrapped(text: str) -> list[str]:
     return textwrap.wrap(text, width, break_long_words=False, break_on_hyphens=False)
 
 
-def number_columns(name: str, data: Any) -> list[np.ndarray]:
+def number_columns(name: str, data: object) -> list[np.ndarray]:
     """The columns of a vector, a matrix or a frame, NaN where missing. They may share memory with `data`."""
     if isinstance(data, Report):
         raise DataError(f"{name} must be a vector of numbers, not {getattr(data, 'description', 'a result')}")
@@ -191,7 +192,7 @@ def f_test(method: str, name: str, statistic: float, dfs: dict[str, float], data
     return HypothesisTest(
         method=method,
         statistic=NamedNumber.of(name, statistic),
-        parameter=pd.Series(dfs, dtype=float),
+        parameter=pd.Series(np.array(list(dfs.values()), float), as_labels(list(dfs))),
         p_value=float(special.fdtrc(*dfs.values(), statistic)),
         data=data,
     )

@@ -37,6 +37,7 @@ MOST_EXACT = 200
 EXACT_KOLMOGOROV = 100
 EXACT_SMIRNOV = 10_000
 MOST_EXACT_SMIRNOV = 10**6
+STEPS_AT_ONCE = 128
 
 
 def ranked(values: np.ndarray) -> tuple[np.ndarray, float]:
@@ -283,20 +284,26 @@ def _smirnov_tail(pooled: np.ndarray, m: int, side: str, distance: float) -> flo
     """The share of the ways to deal the sorted values into two samples that reach the distance. Ties count."""
     n = len(pooled) - m
     taken = np.arange(m + 1)
+    dealt = np.arange(1, m + n + 1)[:, None]
+    ends_tie = np.append(pooled[1:] > pooled[:-1], True)
     chances = (taken == 0).astype(float)
-    reached = 0.0
-    for dealt, ends_tie in enumerate([*(np.diff(pooled) > 0), True]):
-        moving = chances * (m - taken) / (m + n - dealt)
-        chances -= moving
-        chances[1:] += moving[:-1]
-        if ends_tie:
-            gaps = taken / m - (dealt + 1 - taken) / n
-            far = (
-                abs(gaps) if side == "two.sided" else gaps if side == "greater" else -gaps
-            ) >= distance - 1e-9
-            reached += chances[far].sum()
-            chances[far] = 0
-    return min(reached, 1.0)
+    absorbed = np.zeros(m + 1)
+    # A block of steps is laid out at once: the chance that the first sample gets the value, and where paths end.
+    for start in range(0, m + n, STEPS_AT_ONCE):
+        steps = slice(start, start + STEPS_AT_ONCE)
+        gaps = taken / m - (dealt[steps] - taken) / n
+        is_far = (
+            abs(gaps) if side == "two.sided" else gaps if side == "greater" else -gaps
+        ) >= distance - 1e-9
+        shares = (m - taken) / (m + n + 1 - dealt[steps])
+        for share, ending in zip(shares, (is_far & ends_tie[steps, None]).astype(float), strict=True):
+            moving = chances * share
+            chances -= moving
+            chances[1:] += moving[:-1]
+            ended = chances * ending
+            absorbed += ended
+            chances -= ended
+    return min(float(absorbed.sum()), 1.0)
 
 
 def _limiting_tail(side: str, scaled: float) -> float:
@@ -335,7 +342,10 @@ def _smirnov(x: np.ndarray, y: np.ndarray, side: str, exact: bool | None) -> tup
             f"exact=True takes samples whose sizes multiply to at most {MOST_EXACT_SMIRNOV:,}"
         )
     if pairs < EXACT_SMIRNOV if exact is None else exact:
-        return distance, _smirnov_tail(pooled, len(x), side, distance), True
+        if len(x) > len(y):
+            # The work goes with the size of the first sample.
+            side = {"less": "greater", "greater": "less"}.get(side, side)
+        return distance, _smirnov_tail(pooled, min(len(x), len(y)), side, distance), True
     if not np.diff(pooled).all():
         warn("the data have ties, so the p-value is an approximation")
     return distance, _limiting_tail(side, math.sqrt(pairs / len(pooled)) * distance), False

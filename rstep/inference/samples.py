@@ -182,8 +182,6 @@ def _spearman_ways(count: int) -> np.ndarray:
 
 def _spearman_tail(total: float, count: int) -> float:
     """The probability of squared rank differences that sum to `total` or more (Best and Roberts 1975)."""
-    if count < 10:
-        return float(_spearman_ways(count)[math.ceil(total) :].sum() / math.factorial(count))
     b = 1 / count
     x = (6 * (total - 1) * b / (count**2 - 1) - 1) * math.sqrt(count - 1)
     y = x * x
@@ -197,7 +195,10 @@ def _spearman(x: np.ndarray, y: np.ndarray, side: str, exact: bool) -> dict[str,
     rho, ratio = _correlation(ranked(x)[0], ranked(y)[0])
     largest = (count**3 - count) / 3
     total = largest * (1 - rho) / 2
-    if exact:
+    if exact and count < 10:
+        chances = _spearman_ways(count) / math.factorial(count)
+        tails = chances[round(total) :].sum(), chances[: round(total) + 1].sum()
+    elif exact:
         tails = _spearman_tail(round(total), count), _spearman_tail(largest - round(total), count)
     else:
         tails = special.stdtr(count - 2, ratio), special.stdtr(count - 2, -ratio)

@@ -193,7 +193,7 @@ def shown_argument(name: str, value: object, kept: object, written: Argument) ->
         return kept
     if written.node is not None:
         return written.node
-    if hasattr(value, "r_spelling"):
+    if not isinstance(value, Frame) and hasattr(value, "r_spelling"):
         return parse(value.r_spelling)
     return _literal(value) or Name(name)
 

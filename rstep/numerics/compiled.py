@@ -72,5 +72,5 @@ def link_special(name: str) -> None:
     symbol = f"rstep_{name}"
     add_symbol(symbol, get_cython_function_address(cython_special.__name__, name))
     # Cython adds a flag to the arguments, which only methods read.
-    external = numba.types.ExternalFunction(symbol, numba.float64(numba.float64, numba.intc))
-    overload(getattr(cython_special, name), jit_options={"_nrt": False})(lambda x: lambda x: external(x, 0))
+    external: Any = numba.types.ExternalFunction(symbol, numba.float64(numba.float64, numba.intc))
+    overload(getattr(cython_special, name))(lambda x: lambda x: external(x, 0))

@@ -12,6 +12,7 @@ from scipy import special
 from rstep.numerics.fisher import TIE
 
 MOST_ITERATIONS = 200
+TERMS_AT_ONCE = 2**15
 
 
 def _log_masses(ratios: np.ndarray) -> np.ndarray:
@@ -61,8 +62,36 @@ def binomial_p_value(hits: int, trials: int, chance: float, side: str) -> float:
     )
 
 
-def _table_ratios(shifts: np.ndarray, a: float, b: float, c: float, d: float) -> np.ndarray:
+def _table_ratios(shifts: np.ndarray, *cells: np.ndarray | float) -> np.ndarray:
+    a, b, c, d = cells
     return (b - shifts) * (c - shifts) / ((a + 1 + shifts) * (d + 1 + shifts))
+
+
+def _odds_of_more(cells: np.ndarray) -> np.ndarray:
+    """The chance of a greater first cell over that of this one, for each column (a, b, c, d). It may be infinite."""
+    odds = np.zeros(cells.shape[1])
+    places = np.arange(len(odds))
+    last = np.ones(len(odds))
+    done = 0
+    while len(places):
+        shifts = np.arange(done, done + max(min(done + 64, TERMS_AT_ONCE // len(places)), 4), dtype=float)
+        terms = last * _table_ratios(shifts[:, None], *cells[:, places]).cumprod(axis=0)
+        # A term that has overflowed gives NaN at the end of the range.
+        odds[places] = sums = np.fmin(odds[places] + terms.sum(axis=0), np.inf)
+        is_open = terms[-1] > 1e-18 * sums
+        places = places[is_open]
+        last = terms[-1, is_open]
+        done += len(shifts)
+    return odds
+
+
+def hypergeometric_tails(
+    lower: bool, a: np.ndarray, b: np.ndarray, c: np.ndarray, d: np.ndarray
+) -> np.ndarray:
+    """For each table, the chance of a first cell of at most a, or of a greater one, given the margins."""
+    cells = np.fmax(np.rint(np.broadcast_arrays(a, b, c, d)), 0).reshape(4, -1)
+    above, below = _odds_of_more(np.hstack([cells, cells[[1, 0, 3, 2]]])).reshape(2, -1)
+    return 1 / (1 + (above / (1 + below) if lower else (1 + below) / above))
 
 
 def hypergeometric_p_value(a: float, b: float, c: float, d: float, side: str) -> float:

@@ -235,7 +235,8 @@ def _resamples(draws: Stream, groups: np.ndarray, R: int, sim: str, simple: bool
     """R × rows. A row's place is always taken by one of its own stratum."""
     if simple and R > 1:
         return np.vstack([_resamples(draws, groups, 1, sim, False) for _ in range(R)])
-    resamples = np.empty((R, len(groups)), dtype=np.intp)
+    # R draws a row's place in all the resamples before the next row's.
+    resamples = np.empty((len(groups), R), dtype=np.intp)
     for group in range(groups.max() + 1):
         rows = np.flatnonzero(groups == group)
         size = len(rows)
@@ -245,5 +246,5 @@ def _resamples(draws: Stream, groups: np.ndarray, R: int, sim: str, simple: bool
             places = draws.permutation(size * R).reshape(R, size) % size
         else:
             places = draws.indices(size, size * R, replace=True).reshape(size, R).T
-        resamples[:, rows] = rows[places]
-    return resamples
+        resamples[rows] = places.T if size == len(groups) else rows[places.T]
+    return resamples.T

@@ -1,5 +1,6 @@
 """R's own numbers are in the transcripts; these are the properties that they cannot show."""
 
+import math
 from functools import partial
 
 import numpy as np
@@ -85,3 +86,11 @@ def test_repeated_counts_equal_single_ones(kind, name, parameters):
 def test_far_tails_of_f_with_endless_df_are_those_of_chi_squared():
     assert pf(1e3, 3, np.inf, lower_tail=False, log_p=True) == pytest.approx(-1496.222, abs=1e-3)
     assert pf(0, 3, np.inf, log_p=True) == -np.inf
+
+
+@pytest.mark.parametrize(("m", "n", "k"), [(300, 200_000, 60), (10, 10, 5), (900, 700, 800), (5, 3, 8)])
+def test_hypergeometric_tails_are_the_exact_fractions(m, n, k):
+    ways = np.array([math.comb(m, x) * math.comb(n, k - x) for x in range(k + 1)], dtype=object).cumsum()
+    for lower, part in ((True, ways), (False, ways[-1] - ways)):
+        found = discrete.phyper(range(k + 1), m, n, [k] * (k + 1), lower)
+        np.testing.assert_allclose(found, (part / ways[-1]).astype(float), rtol=1e-13, atol=1e-290)

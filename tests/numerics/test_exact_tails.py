@@ -1,10 +1,10 @@
-"""The exact tests leave out the counts that cannot matter; SciPy, which keeps them all, must agree."""
+"""The exact tests against SciPy, which takes longer over the same sums."""
 
 import numpy as np
 import pytest
 from scipy import stats
 
-from rstep import binom_test, fisher_test
+from rstep import binom_test, fisher_test, ks_test
 from rstep.errors import ArgumentError, DataError
 
 SIDES = ["two-sided", "less", "greater"]
@@ -41,3 +41,13 @@ def test_vast_counts_are_refused():
         fisher_test([[1e15, 1e15], [1e15, 1e15]])
     with pytest.raises(ArgumentError, match="n must"):
         binom_test(3, 1e15)
+
+
+@pytest.mark.parametrize("side", SIDES)
+@pytest.mark.parametrize("sizes", [(95, 12), (12, 95), (90, 99)])
+def test_small_exact_p_values_of_ks_test_keep_their_digits(sizes, side):
+    draws = np.random.default_rng(3)
+    x = draws.normal(2, size=sizes[0])
+    y = draws.normal(size=sizes[1])
+    found = ks_test(x, y, alternative=side.replace("-", ".")).p_value
+    np.testing.assert_allclose(found, stats.ks_2samp(x, y, side, "exact").pvalue, rtol=1e-10)

@@ -97,8 +97,9 @@ class Counts:
             chance = _once_for_each(partial(self.tail, lower), probe, parameters)
             is_short = chance < goal if lower else chance > goal
             short = np.where(is_short, probe, short)
-            enough = np.where(is_short, enough, probe)
-            probe = np.minimum(np.maximum(np.floor((short + enough) / 2), probe - step), probe + step)
+            # A tail that cannot be computed gives NaN.
+            enough = np.where(is_short, enough, probe + 0 * chance)
+            probe = np.minimum(np.maximum(np.floor(short / 2 + enough / 2), probe - step), probe + step)
             step *= 2
             (left,) = ((short < probe) & (probe < enough)).nonzero()
             if len(left) < len(places):

@@ -12,6 +12,7 @@ from rstep.base.distributions.counting import FUZZ, SLACK, Counts
 from rstep.base.distributions.law import Array, Shaped, elementwise, numbers_in
 from rstep.base.types import MatrixLike
 from rstep.errors import ArgumentError
+from rstep.numerics.exact_tails import hypergeometric_tails
 
 
 def _log_choose(n: Array, k: Array) -> Array:
@@ -20,12 +21,6 @@ def _log_choose(n: Array, k: Array) -> Array:
 
 def _is_count(x: Array) -> Array:
     return (x >= 0) & (abs(x - np.rint(x)) <= SLACK)
-
-
-def _hypergeometric_tail(lower: bool, x: Array, m: Array, n: Array, k: Array) -> Array:
-    from scipy.stats import hypergeom
-
-    return (hypergeom.cdf if lower else hypergeom.sf)(x, m + n, m, k)
 
 
 def _hypergeometric_cumulants(m: Array, n: Array, k: Array) -> tuple[Array, Array, Array]:
@@ -91,7 +86,7 @@ GEOMETRIC = Counts(
 ).law(_geometric_quantile)
 HYPERGEOMETRIC = Counts(
     lambda x, m, n, k: _log_choose(m, x) + _log_choose(n, k - x) - _log_choose(m + n, k),
-    _hypergeometric_tail,
+    lambda lower, x, m, n, k: hypergeometric_tails(lower, x, m - x, k - x, n - k + x),
     lambda m, n, k: (np.maximum(k - n, 0), np.minimum(k, m)),
     lambda m, n, k: _is_count(m) & _is_count(n) & _is_count(k) & (k <= m + n),
 ).searched_law(_hypergeometric_cumulants)
