@@ -108,4 +108,4 @@ class Counts:
                     left, places, probe, step, short, enough, goal
                 )
                 parameters = for_cells(left, *parameters)
-        return np.where(p == lower, high, found)
+        return np.where((p == lower) | (low == high), high, found)
