@@ -134,6 +134,27 @@ def _add_tile(
 
 
 @arithmetic
+def _add_corner(z: np.ndarray, weights: np.ndarray, first: int, last: int, j: int, gram: np.ndarray) -> None:
+    """The same for a tile on the diagonal, of which only the lower triangle is read."""
+    w = weights[first:last]
+    a0, a1, a2, a3 = z[j][first:], z[j + 1][first:], z[j + 2][first:], z[j + 3][first:]
+    s00 = s10 = s11 = s20 = s21 = s22 = s30 = s31 = s32 = s33 = 0.0
+    for i in range(len(w)):
+        v0, v1, v2, v3 = a0[i], a1[i], a2[i], a3[i]
+        u0, u1, u2, u3 = w[i] * v0, w[i] * v1, w[i] * v2, w[i] * v3
+        s00 += u0 * v0
+        s10, s11 = s10 + u1 * v0, s11 + u1 * v1
+        s20, s21, s22 = s20 + u2 * v0, s21 + u2 * v1, s22 + u2 * v2
+        s30, s31, s32, s33 = s30 + u3 * v0, s31 + u3 * v1, s32 + u3 * v2, s33 + u3 * v3
+    sums = (s00, s10, s11, s20, s21, s22, s30, s31, s32, s33)
+    t = 0
+    for row in range(TILE):
+        for column in range(row + 1):
+            gram[j + row, j + column] = sums[t] + (gram[j + row, j + column] if first else 0.0)
+            t += 1
+
+
+@arithmetic
 def take_step(problem: Problem, beta: np.ndarray, n: int, stretch: float) -> float:
     """Move `beta` by `stretch` times the weighted fit to its residuals; returns that fit's length.
 
@@ -144,9 +165,11 @@ def take_step(problem: Problem, beta: np.ndarray, n: int, stretch: float) -> flo
     gram = problem.gram
     step = problem.step
     for first in range(0, n, ROWS_IN_CACHE):
+        last = min(first + ROWS_IN_CACHE, n)
         for j in range(0, p + 1, TILE):
-            for k in range(0, j + 1, TILE):
-                _add_tile(problem.z, problem.weights, first, min(first + ROWS_IN_CACHE, n), j, k, gram)
+            for k in range(0, j, TILE):
+                _add_tile(problem.z, problem.weights, first, last, j, k, gram)
+            _add_corner(problem.z, problem.weights, first, last, j, gram)
     # LDL': L goes below the diagonal, LD above it. Row p of L is then the half-solved right side.
     for j in range(p):
         pivot = gram[j, j]

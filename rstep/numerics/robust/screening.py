@@ -11,6 +11,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from rstep.numerics.blas_threads import one_blas_thread
 from rstep.numerics.robust.cells import far_cells, remote_rows, with_medians
 from rstep.numerics.robust.correlation import pearson
 from rstep.numerics.robust.elimination import Layout, Move, backward, forward
@@ -219,6 +220,7 @@ def _among(values: np.ndarray, rows: np.ndarray) -> np.ndarray:
     return spread
 
 
+@one_blas_thread
 def screen(x: np.ndarray, y: np.ndarray, layout: Layout) -> Screening:
     """For the columns `x` (q, n), which lack the intercept, and the response `y`.
 
