@@ -13,7 +13,7 @@ from rstep.port.members import Members
 from rstep.port.naming import Names
 from rstep.port.nodes import Quoted, callee, definitions, endings, root_name
 from rstep.port.nulls import Nulls
-from rstep.port.scopes import Scope, assignments, gives_function, subscripted
+from rstep.port.scopes import Scope, assignments, function_makers, gives_function, subscripted
 from rstep.port.visibility import Visibility
 
 # After one of these, the script may have variables that it never assigns.
@@ -51,17 +51,18 @@ class Program:
         every = [node for script in scripts for node in walk(script)]
         quoted = [each for node in every if isinstance(node, Quoted) for each in walk(node.inner)]
         self.defined = definitions(scripts)
+        self.makers = function_makers(self.defined)
         self.top = Scope(variables=session.variables | session.functions, functions=set(session.functions))
         functions = set(session.functions)
         for script in scripts:
-            self.top.add(script, self.defined)
+            self.top.add(script, self.makers)
         for node in every:
             if isinstance(node, Function):
                 self.top.variables |= {name for name, _ in assignments(node.body, "<<-")}
             if (
                 isinstance(node, Assign)
                 and isinstance(node.target, Name)
-                and gives_function(node.value, self.defined)
+                and gives_function(node.value, self.makers)
             ):
                 functions.add(node.target.name)
         self.names = Names(session.names)

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from rstep.io.shipped import GROUPS, shipped_names
+from rstep.io.shipped import GROUPS
 from rstep.language.statements import Assign, Block, Function, Line, walk
 from rstep.language.syntax import Apply, Constant, Member, Name, Node
 from rstep.port import vocabulary
@@ -20,8 +20,8 @@ ON_TABLES = vocabulary.words(
 class DataSets:
     """Follows the top-level statements in order."""
 
-    def __init__(self, scripts: list[Block], variables: set[str]) -> None:
-        self.shipped = shipped_names()
+    def __init__(self, scripts: list[Block], variables: set[str], shipped: set[str]) -> None:
+        self.shipped = shipped
         self.reads = Reads(variables)
         self.assigned_somewhere = {name for script in scripts for name, _ in assignments(script)}
         self.assigned_somewhere |= {
@@ -30,7 +30,7 @@ class DataSets:
             for node in walk(script)
             if isinstance(node, Assign) and node.operator == "<<-" and isinstance(node.target, Name)
         }
-        self.loaded_files: list[str] = []
+        self.loaded_files: set[str] = set()
         self.has_unseen_variables = False
 
     def with_loading(self, line: Line, packages: list[str]) -> list[Line]:
@@ -99,7 +99,7 @@ class DataSets:
         name = callee(node)
         self.has_unseen_variables |= name in ("attach", "load", "data", "assign", "source")
         if isinstance(node, Apply) and name in ("load", "data"):
-            self.loaded_files += [str(each.value) for each in node.arguments if isinstance(each, Constant)]
+            self.loaded_files |= {str(each.value) for each in node.arguments if isinstance(each, Constant)}
 
     def is_data_set(self, name: str, is_table: bool, has_packages: bool) -> bool:
         if (

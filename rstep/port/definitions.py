@@ -43,7 +43,7 @@ class Writer(Statements):
         if is_shared(function):
             can_return = function in self.position.last_promises
             return Position(self.position.scope, can_return=can_return, marks_hidden=True, shares=True)
-        scope = function_scope(function, self.position.scope, self.program.defined)
+        scope = function_scope(function, self.position.scope, self.program.makers)
         return Position(scope, marks_hidden=marks, last_promises=last_promises(function))
 
     def function_value(self, function: Function, is_callback: bool = False) -> Code:

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 
+from rstep.io.shipped import shipped_names
 from rstep.language.statements import Assign, Block, For, Function, If, While, parts, walk
 from rstep.language.syntax import EMPTY, Apply, Chain, Constant, Group, Member, Name, Node, Unary, is_call
 from rstep.port import vocabulary
@@ -66,6 +67,7 @@ class Rewriter(ABC):
         self.mentions = Counter(node.name for node in every if isinstance(node, Name))
         self.packages = packages
         self.draws = Draws([*scripts])
+        self.shipped = shipped_names()
         self.has_loaded = False
         # How many functions, or other code with variables of its own, lie around the node in hand.
         self.depth = 0

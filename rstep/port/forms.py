@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from rstep.io.shipped import GROUPS, shipped_names
+from rstep.io.shipped import GROUPS
 from rstep.language.statements import Assign, Block, Function, Line, Switch, walk
 from rstep.language.syntax import EMPTY, Apply, Chain, Constant, Name, Node, is_call
 from rstep.port import vocabulary
@@ -204,7 +204,7 @@ class Forms(Rewriter):
                 where = {"package": self(call.arguments[call.names.index("package")])}
             # A file of data may hold objects of other names, and then the script never uses the file's.
             is_unused = self.mentions[name] <= bare.count(name)
-            is_nowhere = not where and name not in GROUPS and name not in shipped_names()
+            is_nowhere = not where and name not in GROUPS and name not in self.shipped
             if is_nowhere and is_unused:
                 # R only warns of a data set that it cannot find.
                 lines.append(Line(helper_call("warning", [text(f"data set {name!r} not found")], call.place)))

@@ -31,16 +31,23 @@ def assignments(node: Node, operator: str = "<-") -> Iterator[tuple[str, Node | 
             yield name, each.value if isinstance(each.target, Name) else None
 
 
-def gives_function(value: Node | None, defined: dict[str, list[Function]]) -> bool:
+def function_makers(defined: dict[str, list[Function]]) -> set[str]:
+    """R's functions and the script's that return a function."""
+    return set(vocabulary.FACTORIES) | {
+        name
+        for name, functions in defined.items()
+        if any(isinstance(result, Function) for function in functions for result in results(function))
+    }
+
+
+def gives_function(value: Node | None, makers: set[str]) -> bool:
     """Whether this value is sure to be a function."""
     if value is None:
         return False
     value = ungrouped(value)
     if isinstance(value, Helper):
         return vocabulary.is_function(value.name)
-    makers = defined.get(callee(value), ())
-    is_made = any(isinstance(result, Function) for maker in makers for result in results(maker))
-    return isinstance(value, Function) or is_made or callee(value) in vocabulary.FACTORIES
+    return isinstance(value, Function) or callee(value) in makers
 
 
 @dataclass(eq=False)
@@ -57,10 +64,10 @@ class Scope:
     assigned_here: set[str] = field(default_factory=set)
     assigned_inside: set[str] = field(default_factory=set)
 
-    def add(self, body: Node, defined: dict[str, list[Function]]) -> None:
+    def add(self, body: Node, makers: set[str]) -> None:
         for name, value in assignments(body):
             self.variables.add(name)
-            if gives_function(value, defined):
+            if gives_function(value, makers):
                 self.functions.add(name)
 
     def outwards(self) -> Iterator["Scope"]:
@@ -83,10 +90,10 @@ class Scope:
         return any(each.masked for each in self.outwards())
 
 
-def function_scope(function: Function, parent: Scope, defined: dict[str, list[Function]]) -> Scope:
+def function_scope(function: Function, parent: Scope, makers: set[str]) -> Scope:
     masked = isinstance(function, Lazy) and function.masked
     scope = Scope(parent, function.parameters, set(function.parameters), masked=masked)
-    scope.add(function.body, defined)
+    scope.add(function.body, makers)
     scope.early_reads = Reads(set(function.parameters)).of(function.body)
     return scope
 
@@ -106,7 +113,8 @@ class Reads:
 
     def __init__(self, assigned: set[str]) -> None:
         self.maybe = set(assigned)
-        self.assigned = set(assigned)
+        # In the order of assignment, so that a branch's can be taken back.
+        self.assigned = dict.fromkeys(assigned)
         self.found: list[Read] = []
 
     def of(self, node: Node) -> list[Read]:
@@ -138,7 +146,8 @@ class Reads:
                     self.read(read._replace(surely=is_run and read.surely, in_mask=masked or read.in_mask))
             case If():
                 self.visit(node.condition)
-                self.assigned |= self.perhaps(node.then) & self.perhaps(node.otherwise)
+                for name in self.perhaps(node.then) & self.perhaps(node.otherwise):
+                    self.assign(name)
             case Switch():
                 self.visit(node.subject)
                 for _, body in node.cases:
@@ -159,18 +168,15 @@ class Reads:
             self.found.append(read._replace(surely=read.surely and read.name not in self.maybe))
 
     def assign(self, name: str) -> None:
-        self.assigned.add(name)
+        self.assigned[name] = None
         self.maybe.add(name)
 
     def perhaps(self, node: Node | None) -> set[str]:
-        """Visits code that may not run, and gives what would be assigned after it."""
-        before = self.assigned
-        self.assigned = set(before)
+        """Visits code that may not run, and gives the variables that it would be the first to assign."""
+        before = len(self.assigned)
         if node is not None:
             self.visit(node)
-        after = self.assigned
-        self.assigned = before
-        return after
+        return {self.assigned.popitem()[0] for _ in range(len(self.assigned) - before)}
 
 
 def subscripted(scripts: list[Node]) -> set[str]:

@@ -72,7 +72,7 @@ def translate(chunks: Sequence[Chunk], session: Session) -> Translation:
     """The chunks run one after another, on the variables of `session`."""
     scripts = [parse_script(*chunk) for chunk in chunks]
     rewrite = Forms(scripts, session.functions, session.packages)
-    data_sets = DataSets(scripts, session.variables | session.functions)
+    data_sets = DataSets(scripts, session.variables | session.functions, rewrite.shipped)
     explicit = []
     for script in scripts:
         lines: list[Line] = []
