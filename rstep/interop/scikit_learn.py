@@ -204,9 +204,9 @@ class FormulaClassifier(ClassifierMixin, FormulaEstimator):
         return np.column_stack([1 - chances, chances])
 
     def predict(self, X: DataLike) -> np.ndarray:
+        """The likelier class; NaN for a row in which a variable of the model is missing."""
         chances = self._predictions(X)
-        if np.isnan(chances).any():
-            raise DataError(
-                f"row {np.isnan(chances).argmax()} of X, from 0, has missing values, so it has no class"
-            )
-        return self.classes_[(chances > 0.5).astype(int)]
+        labels = self.classes_[(chances > 0.5).astype(int)]
+        if (missing := np.isnan(chances)).any():
+            return pd.Series(labels).mask(missing).to_numpy(copy=True)
+        return labels

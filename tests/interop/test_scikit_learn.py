@@ -12,6 +12,7 @@ from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import GridSearchCV, KFold, cross_val_predict, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+from sklearn.utils.estimator_checks import check_estimator
 
 from rstep import (
     ArgumentError,
@@ -80,6 +81,29 @@ def test_the_classifier_keeps_the_labels(random_frame):
     assert_allclose(model.decision_function(data), np.log(chances / (1 - chances)), atol=1e-9)
     assert model.predict(data).tolist() == np.where(chances > 0.5, "yes", "no").tolist()
     assert cross_val_score(model, data[COLUMNS], labels, scoring="roc_auc").mean() > 0.6
+
+
+@pytest.mark.parametrize("classes", [(0, 1), (False, True), ("automatic", "manual")])
+def test_a_row_with_a_missing_value_has_a_missing_class(mtcars, classes):
+    model = FormulaClassifier("~ wt").fit(mtcars, np.take(classes, mtcars["am"].astype(int)))
+    light, unknown, heavy = model.predict(mtcars.head(3).assign(wt=[1, np.nan, 5]))
+    assert (heavy, light) == classes
+    assert np.isnan(unknown)
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_scikit_learns_own_checks():
+    check_estimator(FormulaRegressor())
+    reason = "its classes are separable, so the likelihood has no maximum for the two fits to agree on"
+    excused = {"check_sample_weight_equivalence_on_dense_data": reason}
+    check_estimator(FormulaClassifier(), expected_failed_checks=excused)
+
+
+def test_the_classifiers_weights_count_as_repeated_rows(mtcars):
+    counts = np.arange(len(mtcars)) % 4
+    weighted = FormulaClassifier("am ~ wt").fit(mtcars, sample_weight=counts)
+    repeated = FormulaClassifier("am ~ wt").fit(mtcars.loc[mtcars.index.repeat(counts)])
+    assert_allclose(weighted.coef_, repeated.coef_, rtol=1e-6)
 
 
 def test_bad_input(mtcars):
