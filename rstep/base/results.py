@@ -197,6 +197,12 @@ class _Text:
     def __call__(self, value: Value) -> str:
         return repr(self.thing)
 
+    @property
+    def for_notebook(self) -> dict[str, str]:
+        if not isinstance(self.thing, Markup):
+            return {}
+        return {"text/html": self.thing._repr_html_(), "text/latex": self.thing._repr_latex_()}
+
 
 @dataclasses.dataclass(frozen=True)
 class _TableText:

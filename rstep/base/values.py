@@ -167,6 +167,10 @@ class Vector(Value):
     def __format__(self, layout: str) -> str:
         return format(self.to_numpy().item(), layout) if len(self.cells) == 1 else format(repr(self), layout)
 
+    def _repr_mimebundle_(self, **wanted: object) -> dict[str, str]:
+        """How a notebook shows it, if not as it prints."""
+        return getattr(self.attrs.get("printer"), "for_notebook", {})
+
 
 class List(Value):
     """A list of anything. Make one with `new_list`."""

@@ -66,7 +66,7 @@ INVISIBLE = DRAWING | words(
 # Invisible when they set something.
 SETTERS = words("par options palette")
 # These print for some of their arguments and return their text for others.
-SOMETIMES_VISIBLE = words("scatterplot qqPlot influencePlot do.call")
+SOMETIMES_VISIBLE = words("scatterplot qqPlot influencePlot do.call kable")
 RANDOM = words(
     "set.seed sample sample.int jitter boot Boot cv.glm cv.glmnet simulate mvrnorm lqs ltsreg lmsreg lmrob"
 )

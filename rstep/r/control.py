@@ -28,7 +28,7 @@ from rstep.base.values import (
     texts,
 )
 from rstep.errors import ArgumentError, DataError, RStepError
-from rstep.r.visibility import autoprint, result_of, returned
+from rstep.r.visibility import print_if_visible, result_of, returned
 
 __all__ = [
     "NotPorted",
@@ -228,5 +228,5 @@ def capture_output(dots: Dots) -> Vector:
         raise ArgumentError("capture.output() takes no settings; write the lines with writeLines()")
     with contextlib.redirect_stdout(io.StringIO()) as printed:
         for expression in dots:
-            autoprint(forced(expression))
+            print_if_visible(forced(expression))
     return texts(printed.getvalue().splitlines())

@@ -10,6 +10,7 @@ from typing import Any
 
 from rstep.base.brackets import owned_value
 from rstep.base.calling import Builtin
+from rstep.base.values import Vector
 from rstep.errors import caller_frame
 
 __all__ = ["autoprint", "invisible"]
@@ -32,13 +33,22 @@ def invisible(x: object = None) -> Any:
 
 
 def autoprint(x: object) -> None:
-    """Prints a result as R's prompt would: unless it is `invisible` or a plot.
+    """Prints a result as R's prompt would: unless it is `invisible` or a plot. A notebook draws a `kable`.
 
     >>> from rstep.r import *
     >>> autoprint(invisible(1))
     >>> autoprint(2)
     [1] 2
     """
+    if "IPython" in sys.modules and x is not _hidden.get() and type(x) is Vector and x._repr_mimebundle_():
+        from IPython.display import display
+
+        display(x)
+    else:
+        print_if_visible(x)
+
+
+def print_if_visible(x: object) -> None:
     is_hidden = x is _hidden.get()
     _hidden.set(NOTHING)
     if not is_hidden and not type(x).__module__.startswith("matplotlib"):

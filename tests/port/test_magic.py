@@ -3,6 +3,7 @@
 import pandas as pd
 import pytest
 from IPython.core.interactiveshell import InteractiveShell
+from IPython.utils.capture import capture_output
 from traitlets.config import Config
 
 from rstep.errors import ArgumentError
@@ -33,6 +34,17 @@ def test_cells_build_on_each_other(shell, capsys):
     shell.run_cell_magic("r", "", "t[2] <- 3; quiet(); f(); t(t)")
     assert capsys.readouterr().out == "[1] 10 30\n     [,1] [,2]\n[1,]    1    3\n"
     assert shell.user_ns["t_"].to_numpy().tolist() == [1, 3]
+
+
+def test_kable_shows_as_a_table_unless_it_is_printed(shell, monkeypatch):
+    monkeypatch.setattr(InteractiveShell, "_instance", shell)
+    with capture_output() as shown:
+        shell.run_cell_magic("r", "", "d <- data.frame(a = 7); kable(d); rows <- capture.output(kable(d))")
+        shell.run_cell_magic("r", "", "print(kable(d)); invisible(kable(d))")
+    (table,) = shown.outputs
+    assert table.data["text/html"].startswith("<table")
+    assert shown.stdout.splitlines() == shell.user_ns["rows"].to_numpy().tolist()
+    assert shown.stdout == table.data["text/plain"] + "\n"
 
 
 def test_the_python_can_be_shown(shell, capsys):
