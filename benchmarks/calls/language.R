@@ -51,3 +51,6 @@ uniroot(function(b) mean(y - b), c(-5, 5))
 integrate(dnorm, -Inf, 1)
 getOption("digits")
 proc.time()
+ls()
+{ attach(d, warn.conflicts = FALSE); detach(d) }
+scan(textConnection(as.character(k)), quiet = TRUE)

@@ -66,3 +66,6 @@ confidenceEllipse(fit)
 { plot(x, y); text(x, y, round(x, 2), col = k, pos = 3) }
 plot(x, y, bg = h, pch = 21)
 matplot(matrix(x, 50), type = "l")
+Cpplot(leaps(X, y))
+{ plot(x, y, type = "n"); ellipse(c(0, 0), diag(2), 2) }
+plot(x, y, xlab = expression(alpha^2), main = bquote(n == .(n)))
