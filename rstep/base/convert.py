@@ -13,7 +13,6 @@ import pandas as pd
 from rstep.base import times
 from rstep.base.coercion import cells_as, codes_of, flat_columns, frame_matrix, from_factor, text_cells
 from rstep.base.factors import as_factor, level_label, level_names
-from rstep.base.labels import as_labels
 from rstep.base.values import (
     Frame,
     List,
@@ -194,7 +193,7 @@ def to_column(x: Value) -> Any:
     """A copy of the cells as pandas would hold them: a flat array, a Categorical or an index of times."""
     if is_factor(x):
         return pd.Categorical.from_codes(
-            codes_of(x), as_labels(level_names(x.attrs["levels"])), inherits(x, "ordered")
+            codes_of(x), pd.Index(level_names(x.attrs["levels"])), inherits(x, "ordered")
         )
     if times.is_time(x):
         return times.to_index(x)
@@ -232,7 +231,7 @@ def to_pandas(x: Value, from_one: bool = False) -> pd.Series | pd.DataFrame:
         rows = x.attrs["row.names"]
         index = pd.RangeIndex(len(rows)) if is_numbered(rows) and not from_one else _index(rows)
         frame = pd.DataFrame(dict(enumerate(map(to_column, columns))), index, copy=False)
-        frame.columns = as_labels(names)
+        frame.columns = pd.Index(names)
         return frame
     if len(x.attrs.get("dim", ())) > 2:
         raise DataError(f"an array of {shaped(x).ndim} dimensions has no pandas form; use .to_numpy()")

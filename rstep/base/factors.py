@@ -12,7 +12,6 @@ import numpy as np
 import pandas as pd
 
 from rstep.arguments import whole_number
-from rstep.base.labels import as_labels
 from rstep.base.repeats import places_among
 from rstep.display.numbers import number_label
 from rstep.errors import ArgumentError, did_you_mean
@@ -176,7 +175,7 @@ class Factor:
             return self.codes == 1 if self.codes.min(initial=0) >= 0 else self._labels([False, True])
         if self.kind == "text":
             return self._labels(self.levels)
-        return pd.Categorical.from_codes(self.codes, as_labels(self.levels), ordered=self.ordered)
+        return pd.Categorical.from_codes(self.codes, pd.Index(self.levels), ordered=self.ordered)
 
     def _labels(self, labels: Sequence[Any]) -> np.ndarray:
         return np.array([*labels, None], dtype=object)[self.codes]

@@ -258,7 +258,7 @@ def to_r(thing: object, name: str = "") -> Any:
     """
     if isinstance(thing, Value) or thing is None:
         return thing
-    if type(thing) in SCALAR_TYPES or type(thing) is pd.Series:
+    if type(thing) in SCALAR_TYPES or type(thing) in (pd.Series, np.ndarray):
         return as_value(thing)
     if hasattr(type(thing), "r_value"):
         own = to_r(thing.r_value(), name)  # type: ignore[attr-defined]

@@ -226,7 +226,7 @@ class Frame(List):
 def copy(x: Thing) -> Thing:
     """A value that later edits of `x` do not reach, in constant time. Other things pass through."""
     if type(x) is Vector:
-        return Vector(x.cells, x.typeof, x.attrs)  # type: ignore[return-value]
+        return Vector(x.cells, x.typeof, x.attrs)  # type: ignore[attr-defined, return-value]
     return x.__copy__() if isinstance(x, Value) else x
 
 

@@ -6,7 +6,6 @@ import pandas as pd
 from rstep.arguments import abbreviable
 from rstep.base.convert import as_unlabelled
 from rstep.base.functions.common import strings
-from rstep.base.labels import as_labels
 from rstep.base.types import VectorLike
 from rstep.base.values import dimnames_of, label_texts, shaped
 from rstep.formula.library import FUNCTIONS
@@ -22,8 +21,8 @@ def contrast_frame(name: str, n: int | VectorLike, **settings: object) -> pd.Dat
         rows = np.array(strings(given)) if len(given) > 1 else np.arange(1, len(cells) + 1)
     return pd.DataFrame(
         cells,
-        as_labels(list(map(str, rows))),
-        range(1, cells.shape[1] + 1) if columns is None else as_labels(label_texts(columns).tolist()),
+        pd.Index(list(map(str, rows))),
+        range(1, cells.shape[1] + 1) if columns is None else pd.Index(label_texts(columns).tolist()),
     )
 
 

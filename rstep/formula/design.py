@@ -10,7 +10,6 @@ import numpy as np
 import pandas as pd
 
 from rstep.base.factors import Factor
-from rstep.base.labels import as_labels
 from rstep.errors import FormulaError, warn
 from rstep.formula.frame import ModelFrame
 from rstep.formula.terms import Term
@@ -116,7 +115,7 @@ class Design(SlabMatrix):
     @property
     def index(self) -> pd.Index:
         """The columns' names as pandas' labels."""
-        return as_labels(self.names)
+        return pd.Index(self.names)
 
     @cached_property
     def assign(self) -> np.ndarray:

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rstep.base.labels import as_labels
 from rstep.errors import DataError
 
 WEIGHTS = "(weights)"
@@ -81,4 +80,4 @@ class Rows:
             values[self.complete] = kept
         if values.ndim == 1:
             return pd.Series(values, index.view(), copy=True)
-        return pd.DataFrame(values, index.view(), None if columns is None else as_labels(columns), copy=True)
+        return pd.DataFrame(values, index.view(), None if columns is None else pd.Index(columns), copy=True)

@@ -11,7 +11,6 @@ from scipy import special
 
 from rstep.base.alignment import unlabelled
 from rstep.base.functions.covariance import columns_of
-from rstep.base.labels import as_labels
 from rstep.base.values import Vector, doubles
 from rstep.display.numbers import format_number, format_numbers
 from rstep.display.options import settings
@@ -192,7 +191,7 @@ def f_test(method: str, name: str, statistic: float, dfs: dict[str, float], data
     return HypothesisTest(
         method=method,
         statistic=NamedNumber.of(name, statistic),
-        parameter=pd.Series(np.array(list(dfs.values()), float), as_labels(list(dfs))),
+        parameter=pd.Series(np.array(list(dfs.values()), float), pd.Index(list(dfs))),
         p_value=float(special.fdtrc(*dfs.values(), statistic)),
         data=data,
     )

@@ -11,7 +11,6 @@ from scipy import special
 
 from rstep.arguments import abbreviable, abbreviable_beside, choose, whole_number
 from rstep.base.distributions.law import Shaped
-from rstep.base.labels import as_labels
 from rstep.base.types import MatrixLike, VectorLike
 from rstep.display.numbers import nan_as_na
 from rstep.display.options import settings as options
@@ -123,7 +122,7 @@ def _table(groups: Groups, compare: Callable[[int, int], float], adjustment: str
     values = np.full((size, size), np.nan)
     found = np.array([compare(i + 1, j) for i, j in zip(rows.tolist(), columns.tolist(), strict=True)])
     values[rows, columns] = _adjusted(found, adjustment)
-    return pd.DataFrame(values, as_labels(groups.levels[1:]), as_labels(groups.levels[:-1]))
+    return pd.DataFrame(values, pd.Index(groups.levels[1:]), pd.Index(groups.levels[:-1]))
 
 
 def _groups(function: str, x: VectorLike, g: VectorLike, paired: bool) -> Groups:

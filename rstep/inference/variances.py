@@ -8,7 +8,6 @@ import pandas as pd
 from scipy import special
 
 from rstep.arguments import abbreviable, choose, number, probability
-from rstep.base.labels import as_labels
 from rstep.base.types import DataLike, InData, MatrixLike, VectorLike
 from rstep.display.report import AnovaTable
 from rstep.errors import ArgumentError, DataError
@@ -92,7 +91,7 @@ def var_test(
     return HypothesisTest(
         method="F test to compare two variances",
         statistic=NamedNumber.of("F", statistic),
-        parameter=pd.Series(dfs, as_labels(["num df", "denom df"])),
+        parameter=pd.Series(dfs, pd.Index(["num df", "denom df"])),
         p_value=sided(side, special.fdtr(*dfs, statistic), special.fdtrc(*dfs, statistic)),
         alternative=side,
         null_value=NamedNumber.of("ratio of variances", ratio),

@@ -9,7 +9,6 @@ import pandas as pd
 from scipy import special
 
 from rstep.arguments import probability
-from rstep.base.labels import as_labels
 from rstep.display.numbers import Cell, format_numbers
 from rstep.display.statistics import coefficient_text
 from rstep.errors import ArgumentError, ModelError, did_you_mean
@@ -28,7 +27,7 @@ def labelled_square(fit: Fit, matrix: np.ndarray, complete: bool) -> pd.DataFram
         names = fit.design.index
         cells = np.where(aliased | aliased[:, None], np.nan, matrix)
     else:
-        names = as_labels(list(compress(fit.design.names, ~aliased)))
+        names = pd.Index(list(compress(fit.design.names, ~aliased)))
         cells = matrix[~aliased][:, ~aliased]
     return pd.DataFrame(cells, names, names.view(), copy=False)
 
@@ -85,7 +84,7 @@ class CoefficientTable:
         kept = ~self.aliased
         cells = np.array(list(self.columns.values())).T[kept]
         return pd.DataFrame(
-            cells, as_labels(list(compress(self.names, kept))), as_labels(list(self.columns)), copy=False
+            cells, pd.Index(list(compress(self.names, kept))), pd.Index(list(self.columns)), copy=False
         )
 
     def text(self) -> str:
@@ -130,7 +129,7 @@ def chosen_places(names: Sequence[str], given: Chosen | None, noun: str, argumen
 def interval_table(fit: Fit, chosen: list[int], bounds: np.ndarray, level: float) -> pd.DataFrame:
     """`bounds` is len(chosen) × 2."""
     return pd.DataFrame(
-        bounds, as_labels([fit.design.names[j] for j in chosen]), as_labels(interval_columns(level))
+        bounds, pd.Index([fit.design.names[j] for j in chosen]), pd.Index(interval_columns(level))
     )
 
 

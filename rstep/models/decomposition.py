@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from rstep.base.labels import as_labels
 from rstep.base.printing import value_text
 from rstep.base.results import to_r
 from rstep.base.values import new_list, with_attrs
@@ -69,7 +68,7 @@ class WeightedDesign:
     def decomposition(self, tolerance: float) -> Decomposition:
         parts = self.parts
         index = self.rows.index.view() if self.weights is None else self.rows.index[self.weights > 0]
-        compact = pd.DataFrame(parts.compact, index, as_labels(self.names), copy=False)
+        compact = pd.DataFrame(parts.compact, index, pd.Index(self.names), copy=False)
         return Decomposition(compact, parts.heads, parts.pivot + 1, tolerance, parts.rank)
 
     @one_blas_thread
@@ -77,5 +76,5 @@ class WeightedDesign:
         """Q' times the weighted target. Only the first `rank` have names."""
         values = self.parts.multiply(self._weighted(target[:, None]), transposed=True)[:, 0]
         rank = self.parts.rank
-        labels = as_labels([*self.names[:rank], ""]).take(np.minimum(np.arange(len(values)), rank))
+        labels = pd.Index([*self.names[:rank], ""]).take(np.minimum(np.arange(len(values)), rank))
         return pd.Series(values, labels, copy=False)

@@ -10,7 +10,6 @@ import pandas as pd
 from scipy import special
 
 from rstep.arguments import abbreviable
-from rstep.base.labels import as_labels
 from rstep.base.results import to_r
 from rstep.base.values import Value, with_attrs
 from rstep.display.numbers import (
@@ -174,7 +173,7 @@ class LinearSummary(FitSummary):
         if not self.model_df:
             return None
         values = np.array([self.f_value, self.model_df, self.fit.df_residual])
-        return pd.Series(values, as_labels(["value", "numdf", "dendf"]), copy=False)
+        return pd.Series(values, pd.Index(["value", "numdf", "dendf"]), copy=False)
 
     @property
     def f_p_value(self) -> float:
