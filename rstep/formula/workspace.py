@@ -26,6 +26,7 @@ from rstep.formula.values import coded_column
 from rstep.language.caller import is_rsteps
 from rstep.language.deparse import one_line
 from rstep.language.syntax import (
+    EMPTY,
     Apply,
     Node,
 )
@@ -157,6 +158,10 @@ class Workspace:
         takes_values = hasattr(function, "pandas_form") or (self.r_rules and not is_rsteps(function))
         pairs = zip(values, by_row, strict=True)
         arguments = [self.whole(each) if takes_values else self.for_python(each, own) for each, own in pairs]
+        for place, written in enumerate(node.arguments):
+            if isinstance(written, Apply) and written.target is EMPTY and np.isscalar(arguments[place]):
+                # A list of one stays a list, as in `g.isin(["a"])`.
+                arguments[place] = [arguments[place]]
         named = list(zip(node.names, arguments, strict=True))
         keywords = {name.replace(".", "_"): each for name, each in named if name}
         run = partial(function, *(each for name, each in named if not name), **keywords)

@@ -204,7 +204,7 @@ def deltaMethod(
     names = list(estimates.index if parameterNames is None else np.ravel(parameterNames))
     if len(names) != len(estimates):
         raise ArgumentError(f"parameterNames must have {len(estimates)} names, one for each coefficient")
-    names = [str(name).replace("(Intercept)", "Intercept") for name in names]
+    names = [str(name).replace("(Intercept)", "Intercept").replace("`", "") for name in names]
     node = parse(g_.replace("`(Intercept)`", "Intercept"))
     used = [place for place, name in enumerate(names) if name in set(names_in(node))]
     point = estimates.to_numpy()[used]

@@ -9,6 +9,7 @@ import pandas as pd
 
 from rstep.arguments import choose
 from rstep.base.factors import Factor
+from rstep.base.values import Vector, integers, objects
 from rstep.display.numbers import format_numbers, nan_as_na
 from rstep.display.options import report_digits
 from rstep.display.report import AnovaTable
@@ -224,10 +225,17 @@ class Fit(Components):
         return codings or None
 
     @property
-    def na_action(self) -> pd.Index | None:
-        """The labels of the rows left out for missing values."""
+    def na_action(self) -> pd.Index | Vector | None:
+        """The labels of the rows left out for missing values. Under `rstep.r` they name their positions."""
         rows = self.frame.rows
-        return None if rows.complete is None else rows.chosen_labels[~rows.complete]
+        if rows.complete is None:
+            return None
+        labels = rows.chosen_labels[~rows.complete]
+        if not self.frame.source.r_rules:
+            return labels
+        names = objects(map(str, labels + 1 if rows.is_unlabelled else labels))
+        kind = rows.na_action.removeprefix("na_")
+        return integers(np.flatnonzero(~rows.complete) + 1, {"names": names, "class": (kind,)})
 
     @property
     def anova(self) -> AnovaTable | None:

@@ -17,19 +17,20 @@ from rstep.display.numbers import format_number, format_numbers
 from rstep.display.options import report_digits
 from rstep.display.statistics import coefficient_text
 from rstep.display.tables import vector_text
-from rstep.errors import ArgumentError, DataError, FormulaError, ModelError, quietly
+from rstep.errors import ArgumentError, DataError, FormulaError, ModelError, quietly, warn
 from rstep.formula.evaluate import Evaluator
 from rstep.formula.frame import ModelFrame
 from rstep.formula.names import Names
 from rstep.formula.newdata import new_frame
 from rstep.formula.source import new_source
 from rstep.formula.terms import Formula, functions_in
-from rstep.generics import coef, fitted, predict, residuals, summary, vcov
+from rstep.generics import coef, confint, fitted, predict, residuals, summary, vcov
 from rstep.language.caller import Caller
 from rstep.language.deparse import one_line
 from rstep.language.parse import parse
 from rstep.language.syntax import Name, Node, names_in
 from rstep.models.call import Call, record_call
+from rstep.models.coefficients import Chosen, chosen_places, critical_value, interval_columns
 from rstep.models.components import Components
 from rstep.models.fit import Fit, missingness_text
 from rstep.models.inputs import FormulaLike, NaAction
@@ -37,6 +38,8 @@ from rstep.numerics.blas_threads import one_blas_thread
 from rstep.numerics.least_squares import Solution, solve
 
 RELATIVE_STEP = math.sqrt(np.finfo(float).eps)
+# The most strides, each a fifth longer than the last, in search of a limit of an interval.
+PROFILE_STEPS = 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -286,6 +289,68 @@ def _coef(object: NonlinearFit) -> pd.Series:
 def _vcov(object: NonlinearFit) -> pd.DataFrame:
     root = object.linearized.root * object.residual_scale()
     return pd.DataFrame(root @ root.T, object.mean.parameters, object.mean.parameters)
+
+
+def _profile_limit(fit: NonlinearFit, place: int, reach: float) -> float:
+    """The value of one parameter at which, with the others refitted, the t statistic is `reach`; or NaN."""
+    from scipy import optimize
+
+    frame = fit.frame
+    means = fit.mean.on(frame)
+    roots = 1.0 if frame.weights is None else np.sqrt(frame.weights)
+    scale = fit.residual_scale()
+    errors = np.linalg.norm(fit.linearized.root, axis=1) * scale
+    # Parameters are measured from their estimates, in standard errors. Each refit starts from the one before.
+    others = np.zeros(len(errors) - 1)
+
+    def excess(shift: float) -> float:
+        def scaled_residuals(free: np.ndarray) -> np.ndarray:
+            return (
+                (frame.response - means(fit.estimates + errors * np.insert(free, place, shift)))
+                * roots
+                / scale
+            )
+
+        if not np.isfinite(found := scaled_residuals(others)).all():
+            return math.nan
+        if len(others):
+            refit = optimize.least_squares(scaled_residuals, others, ftol=1e-12, xtol=1e-12)
+            others[:] = refit.x
+            found = refit.fun
+        return float(found @ found) - fit.df_residual - reach**2
+
+    inside = 0.0
+    step = reach / 4
+    for _ in range(PROFILE_STEPS):
+        gap = excess(inside + step)
+        if gap > 0:
+            shift = optimize.brentq(excess, inside, inside + step, xtol=1e-9)
+            return float(fit.estimates[place] + errors[place] * shift)
+        if math.isnan(gap):
+            step /= 2
+        else:
+            inside += step
+            step *= 1.2
+    return math.nan
+
+
+@confint.register
+@np.errstate(all="ignore")
+def _confint(
+    object: NonlinearFit, parm: Chosen | None = None, level: float = 0.95
+) -> pd.DataFrame | pd.Series:
+    chosen = chosen_places(object.mean.parameters, parm, "parameter", "parm")
+    reach = critical_value(level, object.df_residual)
+    if not object.deviance:
+        raise ModelError("the fit is exact, so its parameters have no intervals")
+    table = pd.DataFrame(
+        [[_profile_limit(object, place, side * reach) for side in (-1, 1)] for place in chosen],
+        [object.mean.parameters[place] for place in chosen],
+        [title.replace(" ", "") for title in interval_columns(level)],
+    )
+    if len(unreached := table.index[table.isna().any(axis=1)]):
+        warn(f"the profile likelihood of {unreached[0]} is too flat to reach a limit")
+    return table.iloc[0] if len(chosen) == 1 and object.frame.source.r_rules else table
 
 
 @fitted.register

@@ -8,7 +8,7 @@ from rstep.base import library
 from rstep.base.calling import Builtin
 from rstep.base.convert import to_python
 from rstep.base.functions.tables import cross_tabulated
-from rstep.base.values import Frame, Value, new_frame, new_list
+from rstep.base.values import Frame, Value, new_frame, new_list, texts
 from rstep.errors import ArgumentError, warn
 from rstep.formula.terms import Formula
 from rstep.language.deparse import name_text, one_line
@@ -104,12 +104,16 @@ def xtabs(*args: object, **named: object) -> Value:
     if formula is None:
         raise ArgumentError('xtabs() needs a formula, such as "~ a + b"')
     weights, groups = _sides(formula, **_for_frame(bound))
-    if len(weights) > 1:
-        raise ArgumentError("xtabs() takes one column on the left of its formula")
     factor: Any = Builtin.known["factor" if bound.get("drop_unused_levels") else "as.factor"]
-    return cross_tabulated(
-        [*map(factor, groups.cells)], [*groups.attrs["names"]], next(iter(weights.cells), None)
-    )
+    factors = [*map(factor, groups.cells)]
+    titles = [*groups.attrs["names"]]
+    if len(weights) < 2:
+        return cross_tabulated(factors, titles, next(iter(weights.cells), None))
+    # The columns of cbind() are the levels of one more side, which has no title.
+    names = [f"V{name}" if name.isdigit() else name for name in weights.attrs["names"]]
+    column: Any = Builtin.known["gl"](len(names), len(weights.cells[0].cells), labels=texts(names))
+    repeated: list[Any] = [Builtin.known["rep"](each, len(names)) for each in factors]
+    return cross_tabulated([*repeated, column], [*titles, ""], Builtin.known["c"](*weights.cells))
 
 
 def unstack(x: Frame, form: object = None) -> Value:

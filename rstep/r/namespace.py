@@ -123,6 +123,17 @@ def _either(for_data: Callable[..., Any], for_others: Callable[..., Any]) -> Cal
     return call
 
 
+def _returning(printer: Callable[..., Any], result: Callable[..., Any]) -> Callable[..., Any]:
+    """In R, a function that prints also gives a result, unseen."""
+
+    @functools.wraps(printer)
+    def call(*args: object, **named: object) -> Any:
+        printer(*args, **named)
+        return visibility.invisible(result(*args, **named))
+
+    return visibility.without_echo(call)
+
+
 def _native(name: str, function: Callable[..., object]) -> frozenset[str | int]:
     if name not in FITTING:
         return frozenset()
@@ -149,6 +160,8 @@ def _gathered() -> dict[str, object]:
     for name in ("predict", "predict_lm", "predict_glm"):
         names[name] = bases.reading_frames(names[name])  # type: ignore[arg-type]
     names["predict"] = bases.predicting(names["predict"])  # type: ignore[arg-type]
+    names["sumary"] = _returning(names["sumary"], names["summary"])  # type: ignore[arg-type]
+    names["printCoefmat"] = _returning(names["printCoefmat"], lambda x, *_, **__: x)  # type: ignore[arg-type]
     names |= {name: wrapped[name] for name in ("attach", "detach", "options")}
     names |= {name: getattr(module, name) for module in LANGUAGE for name in module.__all__}
     constants = {python_name(name): value for name, value in library.CONSTANTS.items()}

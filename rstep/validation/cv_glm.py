@@ -8,27 +8,36 @@ import numpy as np
 
 from rstep.arguments import abbreviable, number
 from rstep.base.random import stream
+from rstep.base.results import to_r
 from rstep.base.types import DataLike
+from rstep.display.report import Report
 from rstep.errors import ArgumentError, DataError, quietly, warn
 from rstep.formula.folds import Splits
 from rstep.formula.resampling import refuse_unpredictable
+from rstep.language.deparse import wrapped
+from rstep.language.syntax import Node
 from rstep.models.accessors import require, update
 from rstep.models.call import check_own_data
 from rstep.models.fit import Fit
 from rstep.models.linear import LikelihoodFit
 from rstep.selection.custom import FixedModel
 from rstep.selection.losses import check_cost
+from rstep.validation.bootstrap import matched_call
 from rstep.validation.held_out import fold_predictions
 
 MeanCost = Callable[[np.ndarray, np.ndarray], float]
 
 
-@dataclass(frozen=True)
-class GlmValidation:
+@dataclass(frozen=True, repr=False)
+class GlmValidation(Report):
     """`delta` holds the estimate of the prediction error, raw and adjusted for the smaller training sets."""
 
+    call: Node
     K: int
     delta: np.ndarray
+
+    def __repr__(self) -> str:
+        return f"$call\n{wrapped(self.call)}\n\n$K\n{to_r(self.K)!r}\n\n$delta\n{to_r(self.delta)!r}\n"
 
 
 def _squared_error(y: np.ndarray, predicted: np.ndarray) -> float:
@@ -53,6 +62,7 @@ def cv_glm(data: DataLike, glmfit: Fit, cost: MeanCost | None = None, K: int | N
     >>> cv_glm(cars, glm("dist ~ speed", data=cars)).delta.round(2).tolist()
     [246.41, 246.21]
     """
+    call = matched_call("cv_glm", dict(locals()), ("data", "glmfit"))
     fit = require("cv_glm", glmfit, LikelihoodFit)
     if fit.frame.source.data is None:
         # As in R, the columns of `data` stand for the variables of those names.
@@ -90,4 +100,4 @@ def cv_glm(data: DataLike, glmfit: Fit, cost: MeanCost | None = None, K: int | N
         overall_error += len(rows) / count * error(slice(None), predictions[:, 0])
     # Their equation 6.48: the apparent error, plus the folds' estimate of its excess.
     adjusted = error(slice(None), fit.fitted_array) + held_out_error - overall_error
-    return GlmValidation(groups, np.array([held_out_error, adjusted]))
+    return GlmValidation(call, groups, np.array([held_out_error, adjusted]))

@@ -317,3 +317,7 @@ def test_repeated_labels_never_pick_other_rows_than_were_meant(mtcars):
 def test_a_text_response_is_not_taken_for_a_missing_value():
     with pytest.raises(DataError, match="response of a binomial glm"):
         lm("y ~ x", {"y": ["yes", "no", "yes"], "x": [1, 2, 3]})
+
+
+def test_a_list_of_one_reaches_python_as_a_list(mtcars):
+    assert nobs(lm("mpg ~ wt", mtcars, subset="cyl.isin([4])")) == 11

@@ -99,3 +99,10 @@ def test_a_correlogram_is_drawn_with_its_limits(d):
 def test_bad_input_is_refused_by_its_cause(d, call, message):
     with pytest.raises(r.RStepError, match=message):
         call(d)
+
+
+def test_the_delta_method_takes_names_in_backticks(d):
+    fit = r.lm("y ~ `floor area`", d.rename(columns={"x": "floor area"}))
+    assert r.deltaMethod(fit, "2 * `floor area`")["Estimate"].iloc[0] == pytest.approx(
+        2 * r.coef(fit).iloc[1]
+    )

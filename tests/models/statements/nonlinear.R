@@ -9,3 +9,6 @@ power <- 2
 other <- nls(log(Ozone) ~ a + b * exp(k * Wind / power), airquality, start = c(a = 2, b = 3, k = -0.2), weights = Temp)
 signif(summary(other)$coefficients, 4)
 signif(summary(other)$sigma, 6)
+signif(confint(fit), 3)
+signif(confint(other, "k", level = 0.9), 3)
+signif(confint(nls(dist ~ a * speed^1.5, cars, start = list(a = 1))), 4)

@@ -21,3 +21,8 @@ g<-glm(am~wt,binomial,mtcars); predict(g,data.frame(wt=3),se.fit=TRUE)$se.fit; p
 MASS::select(MASS::lm.ridge(mpg~wt+hp,mtcars,lambda=0:2)); update.formula(y~x,~.+z)
 fit <- lm(mpg ~ wt + hp, mtcars); anova(fit)[1:2, ]; anova(fit)[, 1:3]
 summary(aov(breaks ~ wool * tension, warpbreaks))[[1]][["Pr(>F)"]]
+ftable(xtabs(cbind(ncases, ncontrols) ~ alcgp + tobgp, esoph, subset = agegp == "55-64"))
+xtabs(cbind(1 - am, am) ~ cyl, mtcars)
+part <- airquality[3:12, ]; gaps <- lm(Ozone ~ Wind, part)$na.action; gaps; rownames(part[-gaps, ])
+shown <- printCoefmat(coef(summary(lm(dist ~ speed, cars)))); dim(shown)
+straight <- glm(dist ~ speed, data = cars); left.out <- boot::cv.glm(cars, straight); left.out$call; left.out[c("K", "delta")]
