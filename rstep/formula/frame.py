@@ -181,8 +181,8 @@ class ModelFrame:
                 continue
             name = node.name if isinstance(node, Name) and label not in self.extras else label
             if isinstance(value, Matrix):
-                are_distinct = all(value.names) and len(set(value.names)) == len(value.names)
-                suffixes = value.names if are_distinct else range(1, len(value.names) + 1)
+                titles = [each or str(j) for j, each in enumerate(value.names, 1)]
+                suffixes = titles if len(set(titles)) == len(titles) else range(1, len(titles) + 1)
                 own = {f"{name}.{each}": value.values[:, j] for j, each in enumerate(suffixes)}
             else:
                 own = {name: value.to_pandas() if isinstance(value, Factor) else value}

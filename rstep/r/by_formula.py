@@ -41,6 +41,7 @@ def _sides(formula: str, **given: Any) -> tuple[Frame, Frame]:
     is_bound = isinstance(node, Chain) and is_call(node.operands[0], "cbind")
     count = sum(name.startswith(response + ".") for name in names) if is_bound else 1
     titles = [name.removeprefix(response + ".") for name in names[:count]]
+    titles = [f"V{title}" if is_bound and title.isdigit() else title for title in titles]
     return new_frame(frame.cells[:count], titles), new_frame(frame.cells[count:], names[count:])
 
 
@@ -110,7 +111,7 @@ def xtabs(*args: object, **named: object) -> Value:
     if len(weights) < 2:
         return cross_tabulated(factors, titles, next(iter(weights.cells), None))
     # The columns of cbind() are the levels of one more side, which has no title.
-    names = [f"V{name}" if name.isdigit() else name for name in weights.attrs["names"]]
+    names = list(weights.attrs["names"])
     column: Any = Builtin.known["gl"](len(names), len(weights.cells[0].cells), labels=texts(names))
     repeated: list[Any] = [Builtin.known["rep"](each, len(names)) for each in factors]
     return cross_tabulated([*repeated, column], [*titles, ""], Builtin.known["c"](*weights.cells))

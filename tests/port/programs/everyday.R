@@ -25,4 +25,5 @@ ftable(xtabs(cbind(ncases, ncontrols) ~ alcgp + tobgp, esoph, subset = agegp == 
 xtabs(cbind(1 - am, am) ~ cyl, mtcars)
 part <- airquality[3:12, ]; gaps <- lm(Ozone ~ Wind, part)$na.action; gaps; rownames(part[-gaps, ])
 shown <- printCoefmat(coef(summary(lm(dist ~ speed, cars)))); dim(shown)
-straight <- glm(dist ~ speed, data = cars); left.out <- boot::cv.glm(cars, straight); left.out$call; left.out[c("K", "delta")]
+straight <- glm(dist ~ speed, data = cars); left.out <- boot::cv.glm(cars, straight); left.out[c("K", "delta")]
+aggregate(cbind(mpg, 1 - am) ~ cyl, mtcars, mean)
