@@ -11,6 +11,7 @@ from rstep.display.options import report_digits
 from rstep.display.report import Report
 from rstep.display.tables import matrix_text
 from rstep.models.fit import Fit
+from rstep.numerics.blas_threads import one_blas_thread
 from rstep.numerics.robust.location import trimmed_mean
 from rstep.validation.scores import BINARY, NUMERIC
 
@@ -69,6 +70,7 @@ class CrossValidation(Report):
         return self.held_out.by_row(self.held_out.predictions, self.names)
 
     @property
+    @one_blas_thread
     def scores(self) -> pd.DataFrame:
         """AUC and Brier score, or R² and RMSE, and the calibration slope, of all held-out predictions together."""
         held = self.held_out

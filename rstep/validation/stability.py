@@ -13,6 +13,7 @@ from rstep.errors import ArgumentError, ModelError, RStepError, quietly, warn
 from rstep.formula.resampling import resampled
 from rstep.generics import vcov
 from rstep.models.fit import Fit
+from rstep.numerics.blas_threads import one_blas_thread
 from rstep.progress import progress
 from rstep.selection.contract import Selection
 from rstep.selection.custom import FixedModel
@@ -81,7 +82,8 @@ def stability(
                     models.append(outcome.terms)
                     estimates.append((outcome.names, outcome.estimates))
                     copies = np.bincount(rows, minlength=len(y))
-                    gaps.append(_tested(scores, y, outcome.predictions, weights, copies, size is None))
+                    with one_blas_thread.for_cells(len(y)):
+                        gaps.append(_tested(scores, y, outcome.predictions, weights, copies, size is None))
                 report(len(gaps))
     _report_failures(selection, B - len(gaps), B, samples[-1])
     apparent = np.array(

@@ -20,6 +20,7 @@ from rstep.models.fit import Fit, missingness_text
 from rstep.models.inputs import Contrasts, FormulaLike, NaAction
 from rstep.models.linear import factor_design, tolerance_of
 from rstep.models.robust.fit import CovarianceRoot, Regression, ReweightedFit, fittable, in_order_given
+from rstep.numerics.blas_threads import one_blas_thread
 from rstep.numerics.least_squares import solve
 from rstep.numerics.robust.m_estimation import Iteration, Psi, huber_deviation, m_regression
 from rstep.numerics.robust.mm import Search, closeness, mm_regression
@@ -133,6 +134,7 @@ class MFit(ReweightedFit):
     internals = ("counts_cases",)
 
     @classmethod
+    @one_blas_thread
     def from_frame(cls, call: Call, frame: ModelFrame) -> Self:
         design = build_design(frame)
         is_mm = choose("method", call.get("method", "M"), ["M", "MM"]) == "MM"

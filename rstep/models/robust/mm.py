@@ -18,6 +18,7 @@ from rstep.generics import vcov
 from rstep.models.call import Call, record_model
 from rstep.models.inputs import Contrasts, FormulaLike, NaAction
 from rstep.models.robust.fit import CovarianceRoot, Regression, ReweightedFit, fittable, in_order_given
+from rstep.numerics.blas_threads import one_blas_thread
 from rstep.numerics.robust.mm import MMEstimate, Search, mm_covariance, mm_regression, robustness_weights
 from rstep.numerics.robust.tuning import CONVERGED, DEFAULT_SEED, EXACT, UNCONVERGED, Tuning
 
@@ -102,6 +103,7 @@ class MMFit(ReweightedFit):
     )
 
     @classmethod
+    @one_blas_thread
     def from_frame(cls, call: Call, frame: ModelFrame) -> Self:
         design = build_design(frame)
         control = _control_of(call)

@@ -16,6 +16,7 @@ from rstep.formula.frame import ModelFrame
 from rstep.models.call import Call, record_model
 from rstep.models.inputs import Contrasts, FormulaLike, NaAction
 from rstep.models.robust.fit import RobustFit, fittable, in_order_given
+from rstep.numerics.blas_threads import one_blas_thread
 from rstep.numerics.robust.resistant import coverage, default_samples, resistant_regression, resistant_scales
 from rstep.numerics.robust.tuning import DEFAULT_SEED, independent_basis
 
@@ -51,6 +52,7 @@ class ResistantFit(RobustFit):
     internals = ("scales",)
 
     @classmethod
+    @one_blas_thread
     def from_frame(cls, call: Call, frame: ModelFrame) -> Self:
         design = build_design(frame)
         method = choose("method", call.get("method", "lts"), ["lts", "lqs", "lms"])

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from rstep.numerics.blas_threads import one_blas_thread
 from rstep.numerics.robust.tuning import (
     CONVERGED,
     DEFAULT_SEED,
@@ -147,6 +148,7 @@ def weighted_r_squared(
     return float((total - unexplained) / (total + (correction - 1) * unexplained)) if total else math.nan
 
 
+@one_blas_thread
 def deviance_gain(full: np.ndarray, z: np.ndarray, reduced: np.ndarray, cutoff: float) -> float:
     """Ronchetti's tau-test, scaled to chi-squared, from the residuals of a `full` and a `reduced` fit.
 

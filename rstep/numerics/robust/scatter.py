@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from rstep.numerics.blas_threads import one_blas_thread
 from rstep.numerics.robust.location import standardize
 from rstep.numerics.robust.tuning import DEFAULT_SEED, SEARCH_ROWS
 
@@ -60,6 +61,7 @@ def _samples(n: int, p: int, count: int | None, rng: np.random.Generator) -> Ite
             yield _nearest(rng.random((min(batch, count - done), n)), p + 1)
 
 
+@one_blas_thread
 def find_core(x: np.ndarray, kept: int, by_volume: bool, samples: int | None, seed: int) -> Core:
     """The `kept` rows of `x` (n, p) with the least enclosing volume or, unless `by_volume`, determinant.
 

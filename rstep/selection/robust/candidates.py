@@ -18,6 +18,7 @@ from rstep.models.fit import Fit
 from rstep.models.inputs import Contrasts, FormulaLike, NaAction
 from rstep.models.linear import tolerance_of
 from rstep.models.robust.fit import Regression, regression_arrays
+from rstep.numerics.blas_threads import one_blas_thread
 from rstep.numerics.least_squares import solve, triangle
 from rstep.numerics.robust.cells import with_medians
 from rstep.numerics.robust.elimination import Layout
@@ -104,6 +105,7 @@ class Candidates:
         return float(np.mean(~found.kept | found.cells.any(axis=0)))
 
     @cached_property
+    @one_blas_thread
     def screened_correlations(self) -> np.ndarray:
         x = with_medians(self.columns.x, self.screening.cells)
         return correlations_on(x, self.columns.y, self.screening.informative)

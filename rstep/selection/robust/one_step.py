@@ -12,6 +12,7 @@ from rstep.display.report import AnovaTable
 from rstep.errors import DataError, ModelError, counted, warn
 from rstep.formula.frame import ModelFrame
 from rstep.models.inputs import Contrasts, FormulaLike, NaAction
+from rstep.numerics.blas_threads import one_blas_thread
 from rstep.numerics.robust import correlation
 from rstep.numerics.robust.elimination import EIGENVALUE_FLOOR, floor_eigenvalues
 from rstep.numerics.robust.screening import order_terms
@@ -66,6 +67,7 @@ class Elimination(RobustSelection):
 
     description = "an rbe result"
 
+    @one_blas_thread
     def __init__(self, candidates: Candidates, cor: str | None, level: float, direction: str | None) -> None:
         self.candidates = candidates
         self.level = probability("level", level)
