@@ -3,11 +3,13 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from rstep.base.convert import as_unlabelled
 from rstep.base.types import DataLike, MatrixLike
 from rstep.base.values import Value, described
+from rstep.display.export import only_counts
 from rstep.errors import ArgumentError, DataError
 
 
@@ -33,7 +35,7 @@ def in_order_of(names: Sequence[object] | pd.Index, value: object) -> Any:
 
 
 def refuse_reordered(name: str, value: object, reference: pd.Index | None, other: str = "the data") -> None:
-    """`value`, if it is a pandas object, must not have the `reference` labels in another order.
+    """`value`, if it is a pandas object, must not have the `reference` labels in another order, or out of step.
 
     One that has a class among its `attrs` stands for a vector of R's, whose names are no such claim.
     """
@@ -42,8 +44,23 @@ def refuse_reordered(name: str, value: object, reference: pd.Index | None, other
     labels = value.index
     if labels is reference or len(labels) != len(reference) or labels.equals(reference):
         return
-    if labels.is_unique and reference.is_unique and labels.isin(reference).all():
+    # Shared labels get the same code on both sides.
+    codes = pd.factorize(labels.to_flat_index().append(reference.to_flat_index()), use_na_sentinel=False)[0]
+    ours, theirs = np.split(codes, 2)
+    if np.array_equal(np.bincount(ours), np.bincount(theirs)):
         raise DataError(
             f"{name} has the row labels of {other} in another order. Put it in order with .loc[...], "
             "or pass .to_numpy() to pair the rows by position"
         )
+    if _has_slipped(labels, reference, ours, theirs):
+        raise DataError(
+            f"{name} and {other} lack different rows, as after dropna() of each. Keep the missing values, "
+            "or pass .to_numpy() to pair the rows by position"
+        )
+
+
+def _has_slipped(labels: pd.Index, reference: pd.Index, ours: np.ndarray, theirs: np.ndarray) -> bool:
+    """Whether some shared labels stand side by side and others do not. In a lag none does."""
+    if any(not each.is_unique or only_counts(each) for each in (labels, reference)):
+        return False
+    return 0 < np.count_nonzero(ours == theirs) < np.count_nonzero(theirs < len(ours))

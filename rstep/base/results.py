@@ -48,6 +48,11 @@ FRAMES = {
     "augment",
     "influencePlot",
     "termplot",
+    "AIC",
+    "BIC",
+    "AICc",
+    "QAIC",
+    "QAICc",
 }
 # The `attrs` of a table that are attributes of the matrix in R.
 ATTRIBUTES = ("assign", "contrasts", "constant")
@@ -222,6 +227,8 @@ class _TableText:
     def __call__(self, frame: Value) -> str:
         if frame.cells is self.cells:
             return repr(self.table)
+        if isinstance(frame, Vector):
+            return repr(with_attrs(frame, {"printer": None, "class": None}))
         if not isinstance(frame, Frame):
             return "\n".join(map(repr, frame.cells))
         columns = {
@@ -268,6 +275,8 @@ def to_r(thing: object, name: str = "") -> Any:
     if isinstance(thing, Markup | Symbols):
         text = as_value(thing if isinstance(thing, Markup) else thing.symbols)
         return with_attrs(text, {"printer": _Text(thing)})
+    if isinstance(thing, Node):
+        return Result(Code(thing))
     if isinstance(thing, AnovaTable):
         return _anova(thing)
     if isinstance(thing, pd.DataFrame):
@@ -283,10 +292,16 @@ def to_r(thing: object, name: str = "") -> Any:
 
 
 def _anova(table: AnovaTable) -> Value:
-    """R keeps the summary of an `aov` fit in a list of one. Such a table offers its `only_part`."""
+    """R keeps the summary of an `aov` fit in a list of one. Such a table offers its `only_part`.
+
+    One that names its own `r_class` is a matrix in R.
+    """
     if hasattr(type(table), "only_part"):
         value = new_list([_anova(table.only_part())])
         classes = ("summary.aov", "listof")
+    elif hasattr(type(table), "r_class"):
+        value = _table(table.table, "")
+        classes = table.r_class  # type: ignore[attr-defined]
     else:
         value = as_value(table.table)
         classes = ("anova", "data.frame")

@@ -15,6 +15,7 @@ from rstep.display.p_values import format_p_values
 from rstep.display.report import Report
 from rstep.errors import ArgumentError, DataError, ModelError, warn
 from rstep.formula.design import INTERCEPT, Design, build_design
+from rstep.formula.same_rows import check_same_numbers
 from rstep.formula.source import new_source
 from rstep.formula.terms import Formula, read_formula
 from rstep.inference.htest import HypothesisTest, NamedNumber
@@ -64,6 +65,8 @@ def side_design(fit: LinearFit, formula: FormulaLike, data: DataLike | None = No
             data = (
                 data.loc[labels] if not labels.equals(data.index) and labels.isin(data.index).all() else data
             )
+        if isinstance(data, pd.DataFrame):
+            check_same_numbers(data, rows_among(fit, "data", len(data)), fit.frame)
         source = new_source(data)
     side = read_formula(formula)
     # Beside the fit's response, `.` stands for the other columns.

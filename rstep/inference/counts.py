@@ -67,9 +67,15 @@ def _renumbered(codes: np.ndarray) -> tuple[list[int], np.ndarray]:
     return is_used.nonzero()[0].tolist(), (is_used.cumsum() - 1)[codes]
 
 
+def _has_margins(table: pd.DataFrame) -> bool:
+    return all(labels[-1:].tolist() == ["All"] for labels in table.axes)
+
+
 def _table(function: str, x: MatrixLike, y: VectorLike | None) -> tuple[Vector, str]:
     """The counts as given, or those of two variables' pairs of levels; and the text of the `data:` line."""
     if y is None:
+        if isinstance(x, pd.DataFrame) and _has_margins(x):
+            raise DataError("the last row and column hold totals; make the table without margins=True")
         value = as_value(x)
         if isinstance(value, Frame):
             cells, labels = number_grid(value)

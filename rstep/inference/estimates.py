@@ -9,6 +9,7 @@ import pandas as pd
 from scipy import special
 
 from rstep.arguments import abbreviable, number, whole_number
+from rstep.base.alignment import in_order_of
 from rstep.display.cells import stripped
 from rstep.display.numbers import format_numbers, nan_as_na
 from rstep.display.options import report_digits
@@ -193,6 +194,8 @@ def deltaMethod(
     """
     if isinstance(object, pd.Series | Mapping):
         estimates = pd.Series(object, dtype=float)
+        if isinstance(vcov_, pd.DataFrame):
+            vcov_ = in_order_of(estimates.index, in_order_of(estimates.index, vcov_).T).T
         covariance = np.atleast_2d(np.asarray(vcov_, dtype=float))
         if vcov_ is None or covariance.shape != (len(estimates),) * 2:
             raise ArgumentError("estimates need vcov_, a matrix with a row and a column for each")

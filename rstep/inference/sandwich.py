@@ -119,6 +119,7 @@ class CoefficientTests(AnovaTable):
     """What `coeftest` returns; `df` is None for z tests."""
 
     description = "a table of coefficient tests"
+    r_class = ("coeftest",)
 
     def __init__(self, fit: LikelihoodFit, errors: np.ndarray, df: float | None, rows: np.ndarray) -> None:
         tests = CoefficientTable([fit.design.names[j] for j in rows], fit.estimates[rows], errors[rows], df)

@@ -5,7 +5,6 @@ from collections.abc import Callable, Mapping
 
 import numpy as np
 import pandas as pd
-from pandas.api.extensions import ExtensionArray
 
 from rstep.arguments import choose
 from rstep.base.types import DataLike
@@ -14,6 +13,7 @@ from rstep.display.export import only_counts
 from rstep.errors import ArgumentError, DataError
 from rstep.formula.newdata import new_frame
 from rstep.formula.rows import Rows
+from rstep.formula.same_rows import check_same_numbers
 from rstep.formula.source import as_table
 from rstep.generics import augment as augment
 from rstep.generics import predict
@@ -69,36 +69,10 @@ def _places_in(data: pd.DataFrame, rows: Rows, count: int) -> np.ndarray | None:
     raise DataError("data does not have the fit's rows; for other rows, use newdata")
 
 
-def _numbers_at(column: np.ndarray | ExtensionArray, places: np.ndarray | None) -> np.ndarray | None:
-    if column.dtype.kind not in "biuf":
-        return None
-    numbers = pd.Series(column, copy=False).to_numpy(float, na_value=np.nan)
-    return numbers if places is None else numbers[places]
-
-
-def _check_numbers(data: pd.DataFrame, places: np.ndarray | None, fit: Fit) -> None:
-    """Labels alone would accept a frame that was sorted and then labelled afresh."""
-    source = fit.frame.source
-    if not isinstance(source.data, pd.DataFrame) or not data.columns.is_unique:
-        return
-    formula = fit.terms.formula
-    assert formula.response is not None, "a fit has a response"
-    for name in dict.fromkeys([*names_in(formula.response), *names_in(formula.right)]):
-        if name not in data or name not in source.columns:
-            continue
-        given = _numbers_at(data[name].array, places)
-        own = _numbers_at(source.column(name), fit.frame.rows.positions)
-        if given is not None and own is not None and not np.allclose(given, own, atol=0, equal_nan=True):
-            raise DataError(
-                f"{name} has other values in data than in the fit's rows of those labels. "
-                "Keep the labels that the fit saw, or for other rows use newdata"
-            )
-
-
 def _on_rows_of(data: pd.DataFrame, fit: Fit, columns: Columns, blanks: Mapping[str, float]) -> Columns:
     """The columns for `data`: the fit's rows, or a frame that has them among others, under their labels."""
     places = _places_in(data, fit.frame.rows, len(fit.frame))
-    _check_numbers(data, places, fit)
+    check_same_numbers(data, places, fit.frame)
     if places is None:
         return columns
     spread = {name: np.full(len(data), blanks.get(name, math.nan)) for name in columns}

@@ -106,3 +106,38 @@ def test_the_delta_method_takes_names_in_backticks(d):
     assert r.deltaMethod(fit, "2 * `floor area`")["Estimate"].iloc[0] == pytest.approx(
         2 * r.coef(fit).iloc[1]
     )
+
+
+def test_columns_that_lost_different_rows_are_not_paired(mtcars):
+    d = mtcars.reset_index(drop=True)
+    with pytest.raises(r.DataError, match="lack different rows"):
+        r.cor_test(d["mpg"].drop(3), d["wt"].drop(20))
+    with pytest.raises(r.DataError, match="lack different rows"):
+        r.lm("mpg ~ wt", d.drop(3), weights=d["hp"].drop(20))
+    mpg = d["mpg"].drop(3)
+    lagged = np.corrcoef(mpg.iloc[1:], mpg.iloc[:-1])[0, 1]
+    assert r.cor(mpg.iloc[1:], mpg.iloc[:-1]) == pytest.approx(lagged)
+    assert r.cor(mpg, mpg.reset_index(drop=True)) == pytest.approx(1)
+
+
+def test_repeated_labels_in_another_order_are_refused(mtcars):
+    d = mtcars.set_axis([*range(16)] * 2)
+    with pytest.raises(r.DataError, match="another order"):
+        r.lm("mpg ~ wt", d, weights=d["hp"].sort_values())
+
+
+def test_a_second_formula_refuses_rows_that_were_sorted_and_labelled_afresh(mtcars):
+    d = mtcars.reset_index(drop=True)
+    with pytest.raises(r.DataError, match="mpg has other values"):
+        r.bptest(r.lm("mpg ~ wt", d), "~ hp", data=d.sort_values("hp", ignore_index=True))
+
+
+def test_the_totals_of_a_crosstab_are_not_counts(mtcars):
+    with pytest.raises(r.DataError, match="hold totals"):
+        r.chisq_test(pd.crosstab(mtcars["am"], mtcars["vs"], margins=True))
+
+
+def test_the_delta_method_reads_a_covariance_by_its_names(d):
+    fit = r.lm("y ~ x + z", d)
+    error = r.deltaMethod(r.coef(fit), "z", r.vcov(fit).iloc[::-1, ::-1])["SE"].iloc[0]
+    assert error == pytest.approx(np.sqrt(r.vcov(fit).loc["z", "z"]))

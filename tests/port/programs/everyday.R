@@ -25,5 +25,8 @@ ftable(xtabs(cbind(ncases, ncontrols) ~ alcgp + tobgp, esoph, subset = agegp == 
 xtabs(cbind(1 - am, am) ~ cyl, mtcars)
 part <- airquality[3:12, ]; gaps <- lm(Ozone ~ Wind, part)$na.action; gaps; rownames(part[-gaps, ])
 shown <- printCoefmat(coef(summary(lm(dist ~ speed, cars)))); dim(shown)
-straight <- glm(dist ~ speed, data = cars); left.out <- boot::cv.glm(cars, straight); left.out[c("K", "delta")]
+library(boot); straight <- glm(dist ~ speed, data = cars); left.out <- cv.glm(cars, straight); left.out[c("K", "delta")]
 aggregate(cbind(mpg, 1 - am) ~ cyl, mtcars, mean)
+left.out$call
+bent <- glm(dist ~ poly(speed, 2), data = cars); both.AIC <- AIC(straight, bent); both.AIC$AIC; both.AIC[which.min(both.AIC$AIC), ]
+tests <- lmtest::coeftest(lm(dist ~ speed, cars)); tests; tests[2, ]; tests[, 2]; is.matrix(tests); confint(tests)
