@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy import special
 
 from rstep.arguments import abbreviable, choose, number
+from rstep.base.distributions.classical import pt, qt
 from rstep.base.types import VectorLike
 from rstep.display.numbers import format_numbers
-from rstep.errors import ArgumentError
+from rstep.errors import ArgumentError, quietly
 from rstep.inference.htest import sample_of
 from rstep.models.components import Components
 
@@ -89,11 +89,12 @@ def power_t_test(
 
     def chance(n: float, delta: float, sd: float, sig_level: float) -> float:
         df = groups * (n - 1)
-        limit = special.stdtrit(df, sig_level / (2 if side == "two.sided" else 1))
-        shift = min(max(math.sqrt(n / groups) * delta / sd, -LARGEST_SHIFT), LARGEST_SHIFT)
-        shifts = [-shift, shift] if strict and side == "two.sided" else [-shift]
+        limit = qt(sig_level / (2 if side == "two.sided" else 1), df, lower_tail=False)
+        shift = float(np.clip(math.sqrt(n / groups) * delta / sd, -LARGEST_SHIFT, LARGEST_SHIFT))
+        shifts = [shift, -shift] if strict and side == "two.sided" else [shift]
         # SciPy gives NaN for some tails that are far below rounding error.
-        return sum(float(np.fmax(special.nctdtr(df, each, limit), 0)) for each in shifts)
+        with quietly():
+            return float(np.nansum(pt(limit, df, shifts, lower_tail=False)))
 
     (wanted,) = unknown
     if wanted == "power":
