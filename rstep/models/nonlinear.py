@@ -13,8 +13,9 @@ from rstep.arguments import abbreviable, number, whole_number
 from rstep.base.distributions.law import numbers_in
 from rstep.base.types import DataLike, InData
 from rstep.base.values import doubles
-from rstep.display.numbers import format_number, format_numbers
+from rstep.display.numbers import format_number, format_numbers, nan_as_na
 from rstep.display.options import report_digits
+from rstep.display.report import AnovaTable
 from rstep.display.statistics import coefficient_text
 from rstep.display.tables import vector_text
 from rstep.errors import ArgumentError, DataError, FormulaError, ModelError, quietly, warn
@@ -22,9 +23,9 @@ from rstep.formula.evaluate import Evaluator
 from rstep.formula.frame import ModelFrame
 from rstep.formula.names import Names
 from rstep.formula.newdata import new_frame
-from rstep.formula.source import new_source
+from rstep.formula.source import new_source, same_data
 from rstep.formula.terms import Formula, functions_in
-from rstep.generics import coef, confint, fitted, predict, residuals, summary, vcov
+from rstep.generics import anova, coef, confint, fitted, predict, residuals, summary, vcov
 from rstep.language.caller import Caller
 from rstep.language.deparse import one_line
 from rstep.language.parse import parse
@@ -351,6 +352,40 @@ def _confint(
     if len(unreached := table.index[table.isna().any(axis=1)]):
         warn(f"the profile likelihood of {unreached[0]} is too flat to reach a limit")
     return table.iloc[0] if len(chosen) == 1 and object.frame.source.r_rules else table
+
+
+@anova.register
+def _anova(object: NonlinearFit, *others: NonlinearFit) -> AnovaTable:
+    """Each fit against the one before, with the error variance of the larger of the two."""
+    if not others or not all(isinstance(each, NonlinearFit) for each in others):
+        raise ArgumentError("anova() of a nonlinear fit needs other nonlinear fits to compare it with")
+    fits = [object, *others]
+    for fit in others:
+        if not all(map(same_data, fit.observed(fit.frame), object.observed(object.frame))):
+            raise ModelError(
+                "the models differ in their rows, responses or weights, so they cannot be compared"
+            )
+    df = np.array([fit.df_residual for fit in fits], dtype=float)
+    rss = np.array([fit.deviance for fit in fits])
+    spent = -np.diff(df, prepend=np.nan)
+    gain = -np.diff(rss, prepend=np.nan)
+    larger = np.arange(len(fits)) - (spent < 0)
+    ratios = gain / np.where(spent == 0, np.nan, spent) / (rss / df)[larger]
+    tails = special.fdtrc(abs(spent), df[larger], np.maximum(ratios, 0))
+    columns = {
+        "Res.Df": df,
+        "Res.Sum Sq": rss,
+        "Df": spent,
+        "Sum Sq": gain,
+        "F value": ratios,
+        "Pr(>F)": tails,
+    }
+    models = [f"Model {i}: {fit.call.formula!r}" for i, fit in enumerate(fits, start=1)]
+    return AnovaTable(
+        "\n".join(["Analysis of Variance Table", "", *models]),
+        range(1, len(fits) + 1),
+        {name: nan_as_na(column) for name, column in columns.items()},
+    )
 
 
 @fitted.register
