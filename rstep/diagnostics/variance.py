@@ -15,6 +15,7 @@ from rstep.display.p_values import format_p_values
 from rstep.display.report import Report
 from rstep.errors import ArgumentError, DataError, ModelError, warn
 from rstep.formula.design import INTERCEPT, Design, build_design
+from rstep.formula.rows import is_among
 from rstep.formula.same_rows import check_same_numbers
 from rstep.formula.source import new_source
 from rstep.formula.terms import Formula, read_formula
@@ -63,7 +64,9 @@ def side_design(fit: LinearFit, formula: FormulaLike, data: DataLike | None = No
         if isinstance(data, pd.DataFrame) and data.index.is_unique and labels.is_unique:
             # A frame that has been sorted, or has further rows, is matched by label.
             data = (
-                data.loc[labels] if not labels.equals(data.index) and labels.isin(data.index).all() else data
+                data.loc[labels]
+                if not labels.equals(data.index) and is_among(labels, data.index).all()
+                else data
             )
         if isinstance(data, pd.DataFrame):
             check_same_numbers(data, rows_among(fit, "data", len(data)), fit.frame)

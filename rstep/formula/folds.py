@@ -17,7 +17,7 @@ from rstep.base.random import stream
 from rstep.base.types import VectorLike
 from rstep.errors import ArgumentError, DataError
 from rstep.formula.frame import ModelFrame
-from rstep.formula.rows import check_row_labels
+from rstep.formula.rows import check_row_labels, is_among
 from rstep.formula.values import from_python, is_logical, numbers
 
 MAX_HELD_OUT = 20_000_000
@@ -236,7 +236,7 @@ def _by_fold(usable: np.ndarray, codes: np.ndarray) -> list[np.ndarray]:
 def _for_rows(frame: ModelFrame, values: object, name: str) -> np.ndarray:
     """`values`, given for the model's rows or for all of the data's, on the model's rows."""
     rows = frame.rows
-    if isinstance(values, pd.Series) and values.index.is_unique and rows.index.isin(values.index).all():
+    if isinstance(values, pd.Series) and values.index.is_unique and is_among(rows.index, values.index).all():
         return values.loc[rows.index].to_numpy()
     if isinstance(values, list | tuple) and any(np.ndim(each) for each in values[:1]):
         raise ArgumentError(f"{name} takes one value for each row, not lists of rows")
@@ -251,7 +251,7 @@ def _for_rows(frame: ModelFrame, values: object, name: str) -> np.ndarray:
 def _held_out_mask(frame: ModelFrame, holdout: VectorLike) -> np.ndarray:
     if isinstance(holdout, pd.Index):
         check_row_labels("holdout", holdout, frame.rows.labels)
-        return frame.rows.index.isin(holdout)
+        return is_among(frame.rows.index, holdout)
     if not is_logical(from_python(holdout)):
         raise ArgumentError(
             "holdout takes a mask, a pandas Index of row labels, a share of the rows or a data frame"

@@ -15,11 +15,16 @@ OFFSET = "(offset)"
 SUBSET = "(subset)"
 
 
+def is_among(labels: pd.Index, others: pd.Index) -> np.ndarray:
+    """`labels.isin(others)`, which on Arrow's texts would loop over `others` in Python."""
+    return (labels.astype(object) if labels.inferred_type == "string" else labels).isin(others)
+
+
 def check_row_labels(name: str, wanted: pd.Index, labels: pd.Index) -> None:
     """The argument `name` must say which rows it means: of rows that share a label, it takes all or none."""
-    if not (known := wanted.isin(labels)).all():
+    if not (known := is_among(wanted, labels)).all():
         raise DataError(f"{name} names the row {wanted[~known][0]}, which the data does not have")
-    if not labels.is_unique and (count := labels.isin(wanted).sum()) != len(wanted):
+    if not labels.is_unique and (count := is_among(labels, wanted).sum()) != len(wanted):
         raise DataError(
             f"{name} has {len(wanted):,} labels, but {count:,} rows have them, since the data's labels repeat; "
             "give a mask, or relabel the data with reset_index(drop=True)"

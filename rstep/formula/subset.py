@@ -9,7 +9,7 @@ from rstep.base.values import Vector, described, is_numbered, names_of, texts
 from rstep.errors import DataError, warn
 from rstep.formula.evaluate import Evaluator
 from rstep.formula.guards import check_positions
-from rstep.formula.rows import check_row_labels
+from rstep.formula.rows import check_row_labels, is_among
 from rstep.formula.terms import functions_in
 from rstep.language.deparse import one_line
 from rstep.language.syntax import Apply, Node, Unary, is_call, names_in
@@ -48,7 +48,7 @@ def _picked(subset: Node, labels: pd.Index, evaluator: Evaluator) -> np.ndarray:
     if index.typeof == "character":
         names = _names(labels)
         rows = bounded(index, len(labels), names, "row")
-        return np.flatnonzero(~labels.isin(labels[rows])) if is_negative else rows
+        return np.flatnonzero(~is_among(labels, labels[rows])) if is_negative else rows
     if is_negative:
         if index.typeof == "logical":
             raise DataError("- turns logical values into numbers; to leave these rows out, write ! instead")

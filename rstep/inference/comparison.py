@@ -11,6 +11,7 @@ from rstep.display.numbers import Cell, nan_as_na
 from rstep.display.report import AnovaTable
 from rstep.display.statistics import Columns
 from rstep.errors import ModelError
+from rstep.formula.rows import is_among
 from rstep.models.accessors import require
 from rstep.models.fit import Fit
 from rstep.models.linear import LikelihoodFit
@@ -59,7 +60,7 @@ def check_same_rows(fits: Sequence[Fit], same_order: bool) -> None:
         if (
             (one_frame or not counted)
             and not ours.equals(theirs)
-            and len(lacking := ours[~ours.isin(theirs)])
+            and len(lacking := ours[~is_among(ours, theirs)])
         ):
             raise ModelError(
                 f"the models are fitted on different rows: model {position} lacks row {lacking[0]}"

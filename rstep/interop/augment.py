@@ -12,7 +12,7 @@ from rstep.diagnostics.influence import Influence
 from rstep.display.export import only_counts
 from rstep.errors import ArgumentError, DataError
 from rstep.formula.newdata import new_frame
-from rstep.formula.rows import Rows
+from rstep.formula.rows import Rows, is_among
 from rstep.formula.same_rows import check_same_numbers
 from rstep.formula.source import as_table
 from rstep.generics import augment as augment
@@ -62,7 +62,7 @@ def _places_in(data: pd.DataFrame, rows: Rows, count: int) -> np.ndarray | None:
         return None
     if data.index.equals(rows.labels):
         return rows.positions
-    if data.index.is_unique and rows.index.isin(data.index).all():
+    if data.index.is_unique and is_among(rows.index, data.index).all():
         return data.index.get_indexer(rows.index)
     if len(data) == count and isinstance(data.index, pd.RangeIndex):
         return None
