@@ -48,6 +48,7 @@ FRAMES = {
     "augment",
     "influencePlot",
     "termplot",
+    "simulate",
     "AIC",
     "BIC",
     "AICc",

@@ -30,3 +30,4 @@ aggregate(cbind(mpg, 1 - am) ~ cyl, mtcars, mean)
 left.out$call
 bent <- glm(dist ~ poly(speed, 2), data = cars); both.AIC <- AIC(straight, bent); both.AIC$AIC; both.AIC[which.min(both.AIC$AIC), ]
 tests <- lmtest::coeftest(lm(dist ~ speed, cars)); tests; tests[2, ]; tests[, 2]; is.matrix(tests); confint(tests)
+drawn <- simulate(lm(dist ~ speed, cars), 2, seed = 1); head(drawn$sim_2, 3); sapply(drawn, mean)
