@@ -229,8 +229,9 @@ def _from_pairs(
 
 def _by_fold(usable: np.ndarray, codes: np.ndarray) -> list[np.ndarray]:
     sizes = np.bincount(codes)
-    folds = np.split(usable[np.argsort(codes, kind="stable")], np.cumsum(sizes)[:-1])
-    return [np.array([fold for fold in folds if len(fold) == size]) for size in np.unique(sizes)]
+    ordered = usable[np.argsort(codes, kind="stable")]
+    starts = np.cumsum(sizes) - sizes
+    return [ordered[starts[sizes == size, None] + np.arange(size)] for size in np.unique(sizes)]
 
 
 def _for_rows(frame: ModelFrame, values: object, name: str) -> np.ndarray:

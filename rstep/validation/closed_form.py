@@ -30,10 +30,10 @@ def press(object: Fit) -> float:
     3.914
     """
     fit = require("press", object, LinearFit)
-    (rows,) = make_splits(fit.frame).batches
-    errors = deleted_residuals(fit, rows)
+    splits = make_splits(fit.frame)
+    errors = deleted_residuals(fit, splits)
     if (stuck := np.isnan(errors)).any():
-        refuse_unpredictable(fit.frame, rows[stuck][:1])
+        refuse_unpredictable(fit.frame, splits.rows[stuck][:1])
     return float(np.sum(errors**2))
 
 
@@ -44,7 +44,7 @@ def closed_form_predictions(fit: Fit, splits: Splits) -> np.ndarray | None:
     """
     if not isinstance(fit, LinearFit) or splits.training is not None or not _has_fixed_span(fit.frame):
         return None
-    errors = np.concatenate([deleted_residuals(fit, batch).ravel() for batch in splits.batches])
+    errors = deleted_residuals(fit, splits)
     weights = 1.0 if fit.frame.weights is None else fit.frame.weights[splits.rows]
     return fit.frame.response[splits.rows] - errors / np.sqrt(weights)
 
@@ -65,26 +65,33 @@ def _has_fixed_span(frame: ModelFrame) -> bool:
 
 
 @one_blas_thread
-def deleted_residuals(fit: LinearFit, batch: np.ndarray) -> np.ndarray:
+def deleted_residuals(fit: LinearFit, splits: Splits) -> np.ndarray:
     """The weighted errors in closed form: (I - H)⁻¹ e, where H is the hat matrix's block for the held-out rows."""
     roots = np.ones(len(fit.frame)) if fit.frame.weights is None else np.sqrt(fit.frame.weights)
-    residuals = fit.weighted_residuals[batch]
-    size = batch.shape[1]
-    if size == 1:
-        leverages = (fit.design.squared_norms(fit.solution.root) * roots**2)[batch]
-        return residuals / np.where(leverages > LEVERAGE_ONE, np.nan, 1 - leverages)
+    if len(splits) == len(splits.rows):
+        leverages = (fit.design.squared_norms(fit.solution.root) * roots**2)[splits.rows]
+        return fit.weighted_residuals[splits.rows] / np.where(leverages > LEVERAGE_ONE, np.nan, 1 - leverages)
     basis = fit.design.times(fit.solution.root) * roots[:, None]
-    stride = max(1, BATCH_CELLS // (size * max(1, fit.rank)))
-    with progress("cross-validation", len(batch)) as report:
-        for start in range(0, len(batch), stride):
-            sets = batch[start : start + stride]
-            errors = residuals[start : start + stride, :, None]
-            rows = basis[sets]
-            # The block shares its nonzero eigenvalues with the product in the other order, which may be smaller.
-            thin = rows if size > fit.rank else rows.swapaxes(1, 2)
-            shares, axes = np.linalg.eigh(thin.swapaxes(1, 2) @ thin)
-            spans = rows @ axes if size > fit.rank else axes * np.sqrt(np.maximum(shares, 0))[:, None]
-            shares[shares > LEVERAGE_ONE] = np.nan
-            errors += spans @ (spans.swapaxes(1, 2) @ errors / (1 - shares)[..., None])
-            report(start + len(sets))
-    return residuals
+    residuals = fit.weighted_residuals
+    parts = []
+    done = 0
+    with progress("cross-validation", len(splits)) as report:
+        for batch in splits.batches:
+            stride = max(1, BATCH_CELLS // (batch.shape[1] * max(1, fit.rank)))
+            for start in range(0, len(batch), stride):
+                sets = batch[start : start + stride]
+                parts.append(_without_sets(basis[sets], residuals[sets][..., None]).ravel())
+                done += len(sets)
+                report(done)
+    return np.concatenate(parts)
+
+
+def _without_sets(rows: np.ndarray, residuals: np.ndarray) -> np.ndarray:
+    """The errors of sets of one size, from their `rows` (sets, size, rank) of an orthonormal basis."""
+    _, size, rank = rows.shape
+    # The block shares its nonzero eigenvalues with the product in the other order, which may be smaller.
+    thin = rows if size > rank else rows.swapaxes(1, 2)
+    shares, axes = np.linalg.eigh(thin.swapaxes(1, 2) @ thin)
+    spans = rows @ axes if size > rank else axes * np.sqrt(np.maximum(shares, 0))[:, None]
+    shares[shares > LEVERAGE_ONE] = np.nan
+    return residuals + spans @ (spans.swapaxes(1, 2) @ residuals / (1 - shares)[..., None])
