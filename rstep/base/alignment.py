@@ -63,4 +63,4 @@ def _has_slipped(labels: pd.Index, reference: pd.Index, ours: np.ndarray, theirs
     """Whether some shared labels stand side by side and others do not. In a lag none does."""
     if any(not each.is_unique or only_counts(each) for each in (labels, reference)):
         return False
-    return 0 < np.count_nonzero(ours == theirs) < np.count_nonzero(theirs < len(ours))
+    return bool(0 < np.count_nonzero(ours == theirs) < np.count_nonzero(theirs < len(ours)))

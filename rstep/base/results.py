@@ -297,6 +297,7 @@ def _anova(table: AnovaTable) -> Value:
 
     One that names its own `r_class` is a matrix in R.
     """
+    value: Value
     if hasattr(type(table), "only_part"):
         value = new_list([_anova(table.only_part())])
         classes = ("summary.aov", "listof")

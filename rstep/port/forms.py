@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from rstep.io.shipped import GROUPS
+from rstep.language.names import identifier
 from rstep.language.statements import Assign, Block, Function, Line, Switch, walk
 from rstep.language.syntax import EMPTY, Apply, Chain, Constant, Name, Node, is_call
 from rstep.port import vocabulary
@@ -168,7 +169,9 @@ class Forms(Rewriter):
         names = [name for name in map(word, call.arguments) if name]
         if len(names) < len(call.arguments) or any(call.names):
             return Refused("inside a function, rm() is translated only with plain names", place=call.place)
-        lines = [Line(Assign(Name(name), helper_call("inherited", [text(name)]))) for name in names]
+        lines = [
+            Line(Assign(Name(name), helper_call("inherited", [text(identifier(name))]))) for name in names
+        ]
         return Block(lines, place=call.place)
 
     def by_name(self, call: Apply) -> Node:

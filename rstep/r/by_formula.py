@@ -114,7 +114,8 @@ def xtabs(*args: object, **named: object) -> Value:
     names = list(weights.attrs["names"])
     column: Any = Builtin.known["gl"](len(names), len(weights.cells[0].cells), labels=texts(names))
     repeated: list[Any] = [Builtin.known["rep"](each, len(names)) for each in factors]
-    return cross_tabulated([*repeated, column], [*titles, ""], Builtin.known["c"](*weights.cells))
+    stacked: Any = Builtin.known["c"](*weights.cells)
+    return cross_tabulated([*repeated, column], [*titles, ""], stacked)
 
 
 def unstack(x: Frame, form: object = None) -> Value:

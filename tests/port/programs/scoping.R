@@ -65,3 +65,4 @@ median <- 2; scale(c(1, 3), center = median, scale = FALSE)[, 1]
 kept <- 5; tidy.up <- function() { kept <- 1; spare <- 2; rm(kept, spare); c(kept, exists("spare")) }; tidy.up(); kept
 within(data.frame(kept = 1:2, b = 3:4), { half <- b / 2; twice <- half * 4; rm(kept, half) }); kept
 suppressWarnings(rm(kept)); exists("kept")
+my.total <- 3; (function() { my.total <- 9; rm(my.total); my.total })()
