@@ -121,3 +121,4 @@ nls(v ~ a * exp(b * u), curved, list(a = 1, b = 1), control = nls.control(maxite
 lmrob(y ~ x + z, d, control = lmrob.control(max.it = 100))
 maxadjr(leaps(X, y, method = "adjr2"))
 tmspe(y, x)
+rlm(y ~ x + factor(k), d)
