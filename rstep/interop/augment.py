@@ -131,7 +131,7 @@ def _linear(
     newdata: DataLike | None = None,
     se_fit: bool = False,
     interval: str = "none",
-    conf_level: float = 0.95,
+    conf_level: float | None = None,
 ) -> pd.DataFrame:
     found = Influence("augment", x)
 
@@ -183,7 +183,7 @@ def _robust(
     newdata: DataLike | None = None,
     se_fit: bool = False,
     interval: str = "none",
-    conf_level: float = 0.95,
+    conf_level: float | None = None,
 ) -> pd.DataFrame:
     if not isinstance(x, ReweightedFit) and (se_fit or interval != "none"):
         raise ArgumentError(f"{x.description} has no standard errors or intervals")

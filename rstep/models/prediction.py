@@ -165,7 +165,7 @@ def predict_lm(
     scale: float | None = None,
     df: float = math.inf,
     interval: str = "none",
-    level: float = 0.95,
+    level: float | None = None,
     type: str = "response",
     terms: Chosen | None = None,
     na_action: NaAction | None = None,
@@ -177,8 +177,9 @@ def predict_lm(
 ) -> Any:
     """R's `predict.lm`, which is what `predict` calls for an `lm` fit.
 
-    `interval` is "confidence" or "prediction". A row with a missing value gives NaN, or with `na_action=na_omit` is
-    left out. With `rankdeficient="NA"`, a row whose prediction the data do not determine gives NaN too.
+    `interval` is "confidence" or "prediction", at a `level` of 0.95 unless one is given. A row with a missing value
+    gives NaN, or with `na_action=na_omit` is left out.
+    With `rankdeficient="NA"`, a row whose prediction the data do not determine gives NaN too.
     A level that the fit has not seen is an error, or with `unseen="nan"` gives NaN.
 
     >>> from rstep import *
@@ -192,6 +193,8 @@ def predict_lm(
         raise ArgumentError("df goes with scale, the residual standard deviation to use")
     if kind != "prediction" and (pred_var is not None or weights is not None):
         raise ArgumentError('pred_var and weights apply only to interval="prediction"')
+    if kind == "none" and level is not None:
+        warn('level has no effect without interval="confidence" or interval="prediction"')
     spread = math.sqrt(object.dispersion) if scale is None else number("scale", scale, 0)
     df = object.df_residual if scale is None else df
     expression = parse(str(weights).strip().removeprefix("~")) if isinstance(weights, str | Formula) else None
@@ -210,7 +213,8 @@ def predict_lm(
     variances = spread**2 * target.design.squared_norms(object.solution.root)
     if kind != "none":
         noise = _future_variance(object, target, spread, pred_var, weights) if kind == "prediction" else 0.0
-        reach = critical_value(level, None if df == math.inf else df) * np.sqrt(variances + noise)
+        critical = critical_value(0.95 if level is None else level, None if df == math.inf else df)
+        reach = critical * np.sqrt(variances + noise)
         values = np.array([values, values - reach, values + reach]).T
     table = target.labelled(values, ["fit", "lwr", "upr"])
     if not se_fit:

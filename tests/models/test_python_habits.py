@@ -78,3 +78,10 @@ def test_likelihoods_and_intervals_keep_their_attributes_as_values(mtcars):
     likelihood = to_r(r.logLik(r.lm("mpg ~ wt + hp", mtcars)))
     assert repr(-2 * likelihood) == "'log Lik.' 148.6523 (df=4)"
     assert repr(to_r(r.t_test(mtcars["mpg"]).conf_int)).endswith('attr(,"conf.level")\n[1] 0.95')
+
+
+@pytest.mark.parametrize(("function", "setting"), [(r.predict, "level"), (r.augment, "conf_level")])
+def test_the_level_of_an_interval_that_was_not_asked_for_is_pointed_out(mtcars, function, setting):
+    fit = r.lm("mpg ~ wt", mtcars)
+    with pytest.warns(r.RStepWarning, match="level has no effect without interval"):
+        assert function(fit, mtcars, **{setting: 0.95}).equals(function(fit, mtcars))
