@@ -4,9 +4,9 @@ from importlib import import_module as _import_module
 from types import ModuleType as _ModuleType
 from typing import TYPE_CHECKING
 
-from rstep.loading import collector_paused as _collector_paused
+from rstep.loading import importing as _importing
 
-with _collector_paused():
+with _importing():
     from rstep.base.describe import summary
     from rstep.base.frames import as_factor, factor, levels, na_exclude, na_fail, na_omit, relevel
     from rstep.base.show import show
@@ -82,7 +82,7 @@ def _public(names: dict[str, object]) -> dict[str, object]:
 
 def _load_deferred() -> None:
     if "__all__" not in globals():
-        with _collector_paused():
+        with _importing():
             globals().update(_public(vars(_import_module("rstep.deferred"))))
         # The star import must not replace a data frame called df. The F density is there by name.
         unlisted = {"df", "TYPE_CHECKING", "load_ipython_extension"}

@@ -1,4 +1,4 @@
-"""Loading many modules at once."""
+"""Making many lasting objects at once, without the garbage collector's passes over them."""
 
 import gc
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def collector_paused() -> Iterator[None]:
-    """Imports make objects that last, so searching them for garbage only takes time."""
+    """For work whose objects last, so that searching them for garbage only takes time."""
     was_running = gc.isenabled()
     gc.disable()
     try:
@@ -15,3 +15,14 @@ def collector_paused() -> Iterator[None]:
     finally:
         if was_running:
             gc.enable()
+
+
+@contextmanager
+def importing() -> Iterator[None]:
+    """Also counts what the imports made as old, which spares it the two passes over young objects."""
+    with collector_paused():
+        yield
+        # Thawing would release the objects that the program has frozen itself.
+        if not gc.get_freeze_count():
+            gc.freeze()
+            gc.unfreeze()

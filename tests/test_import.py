@@ -36,3 +36,11 @@ def test_a_deferred_method_comes_with_its_class():
 def test_the_garbage_collector_is_left_as_it_was():
     code = "import gc; gc.{}(); from rstep import *; print(gc.isenabled())"
     assert [printed_by(code.format(each)) for each in ("enable", "disable")] == ["True\n", "False\n"]
+
+
+def test_objects_that_the_program_has_frozen_stay_so_and_no_others_join_them():
+    code = (
+        "import gc; kept = []; gc.{}(); import rstep; print(any(each is kept for each in gc.get_objects()))"
+    )
+    assert printed_by(code.format("freeze")) == "False\n"
+    assert printed_by(code.format("collect")) == "True\n"
