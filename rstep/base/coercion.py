@@ -126,7 +126,7 @@ def cells_as(x: Value, typeof: Type) -> np.ndarray:
         return text_cells(x)
     if typeof == "list":
         attrs = only(x.attrs, ("levels", "class", "tzone", "units")) if "dim" not in x.attrs else {}
-        return objects(Vector(x.cells[i : i + 1].copy(), x.typeof, attrs) for i in range(len(x)))
+        return objects(Vector(cell.copy(), x.typeof, attrs) for cell in x.cells.reshape(-1, 1))
     if x.typeof == "list":
         if not all(isinstance(cell, Vector) and len(cell) == 1 for cell in x.cells):
             raise DataError(
@@ -175,7 +175,7 @@ def codes_of(x: Value) -> np.ndarray:
     return np.fmax(x.cells, 0).astype(np.intp) - 1
 
 
-def to_factor(x: Value) -> Factor:
+def to_factor(x: Value, sort_texts: bool = True) -> Factor:
     """R's `as.factor`, in coded form."""
     if is_factor(x):
         return Factor(
@@ -185,7 +185,7 @@ def to_factor(x: Value) -> Factor:
             contrasts=x.attrs.get("contrasts"),
         )
     if x.typeof in ("character", "list"):
-        return as_factor(text_cells(x))
+        return as_factor(text_cells(x), sort_texts)
     codes, distinct = pd.factorize(x.cells, sort=True)
     names = text_cells(Vector(distinct, x.typeof, only(x.attrs, ("class", "tzone", "units")))).tolist()
     return Factor(codes, tuple(names)).merged()

@@ -188,7 +188,7 @@ def text_factor(codes: np.ndarray, distinct: list[str]) -> Factor:
     return factor if names is distinct else factor.merged()
 
 
-def as_factor(values: Any) -> Factor:
+def as_factor(values: Any, sort_texts: bool = True) -> Factor:
     """Any one-dimensional array as a factor. A Categorical keeps its levels; other levels are sorted."""
     if isinstance(getattr(values, "dtype", None), pd.CategoricalDtype):
         categorical = values if isinstance(values, pd.Categorical) else values.array
@@ -198,7 +198,8 @@ def as_factor(values: Any) -> Factor:
     distinct = found.tolist()
     kinds = set(map(type, distinct))
     if kinds == {str}:
-        return text_factor(codes, distinct).collated()
+        factor = text_factor(codes, distinct)
+        return factor.collated() if sort_texts else factor
     factor = Factor(codes, tuple(all_composed(list(map(level_label, distinct)))))
     are_numbers = all(issubclass(kind, Real) for kind in kinds)
     return (factor.sorted_by(distinct) if are_numbers else factor.collated()).merged()

@@ -14,7 +14,7 @@ from rstep.base.convert import foreign_to_pandas
 from rstep.base.factors import Factor, level_label, level_names
 from rstep.base.functions.factoring import Levels, regrouped
 from rstep.base.types import DataLike, MatrixLike, VectorLike
-from rstep.base.values import is_factor
+from rstep.base.values import is_factor, objects
 from rstep.errors import ArgumentError, DataError
 
 
@@ -37,7 +37,7 @@ def _is_factor(x: object) -> bool:
     return is_factor(x) or str(kind).lower().startswith(("categor", "dictionary", "enum"))
 
 
-def _codes(x: VectorLike) -> Factor:
+def _codes(x: VectorLike, sort_texts: bool = True) -> Factor:
     x = _as_pandas(x)
     if isinstance(x, pd.DataFrame | dict) or getattr(x, "ndim", 1) > 1:
         raise ArgumentError(f"a factor is made from one vector, such as d['x'], not a {type(x).__name__}")
@@ -45,16 +45,20 @@ def _codes(x: VectorLike) -> Factor:
     # The one converter would round long integers, such as identifiers, to floats.
     if column.dtype.kind in "mM" or (isinstance(column.dtype, pd.ArrowDtype) and _is_factor(column)):
         return to_factor(unlabelled("x", column))
-    return factors.as_factor(column)
+    return factors.as_factor(column, sort_texts)
 
 
 def _listed(values: Any) -> list[object]:
     values = _as_pandas(values)
+    if isinstance(values, pd.Series | pd.Index):
+        return values.tolist()
     return list(values) if np.iterable(values) and not isinstance(values, str) else [values]
 
 
 def _labels(values: VectorLike) -> list[str | None]:
-    return [None if pd.isna(value) else level_label(value) for value in _listed(values)]
+    listed = _listed(values)
+    gaps = pd.isna(objects(listed)).tolist()
+    return [None if gap else level_label(value) for value, gap in zip(listed, gaps, strict=True)]
 
 
 def _like(x: object, codes: np.ndarray, names: Levels, ordered: bool) -> pd.Series | pd.Categorical:
@@ -80,7 +84,7 @@ def factor(
     >>> levels(factor([10, 2, 10])), levels(factor([0, 1, 1], labels=["auto", "manual"]))
     (['2', '10'], ['auto', 'manual'])
     """
-    found = _codes(x)
+    found = _codes(x, sort_texts=levels is None)
     parts = regrouped(
         found,
         None if levels is None else _labels(levels),

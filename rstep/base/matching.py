@@ -1,26 +1,17 @@
 """Which values are equal, and which comes first, across types."""
 
 import numpy as np
-import pandas as pd
 
 from rstep.base import times
 from rstep.base.coercion import codes_of, text_cells, to_factor
-from rstep.base.factors import Factor, all_composed, collation_key, level_places, text_factor
+from rstep.base.factors import Factor, all_composed, collation_key, level_places
 from rstep.base.repeats import first_places, places_among
-from rstep.base.values import List, Value, Vector, is_factor, missing_cells
+from rstep.base.values import List, Value, Vector, is_factor, missing_cells, objects
 from rstep.errors import DataError
 
 
 def _is_labelled(x: Value) -> bool:
     return x.typeof == "character" or is_factor(x)
-
-
-def _coded(x: Value) -> Factor:
-    """A factor whose levels need not be sorted."""
-    if x.typeof != "character":
-        return to_factor(x)
-    codes, distinct = pd.factorize(x.cells)
-    return text_factor(codes, distinct.tolist())
 
 
 def _by_code(places: np.ndarray, factor: Factor) -> np.ndarray:
@@ -55,28 +46,40 @@ def comparable(a: Value, b: Value, ordering: bool) -> tuple[np.ndarray, np.ndarr
             return _equal_to(a, b), np.ones(1)
         if _is_word(a):
             return np.ones(1), _equal_to(b, a)
-        both = _coded(Vector(np.concatenate([a.cells, b.cells]), "character"))
+        both = to_factor(Vector(np.concatenate([a.cells, b.cells]), "character"), sort_texts=False)
         codes = _by_code(np.arange(len(both.levels)), both)
         return codes[: len(a)], codes[len(a) :]
-    left = _coded(a)
-    right = _coded(b)
+    left = to_factor(a, sort_texts=False)
+    right = to_factor(b, sort_texts=False)
     return _by_code(np.arange(len(left.levels)), left), _by_code(
         level_places(right.levels, left.levels), right
     )
 
 
 def _ranks(a: Value, b: Value) -> tuple[np.ndarray, np.ndarray]:
-    sides = [_coded(a), _coded(b)]
-    levels = [*sides[0].levels, *sides[1].levels_beyond(sides[0].levels)]
+    left, right = (to_factor(each, sort_texts=False) for each in (a, b))
     if is_factor(a) or is_factor(b):
-        factor = sides[0] if is_factor(a) else sides[1]
-        if not factor.ordered or len(levels) > len(factor.levels):
+        factor, other = (left, right) if is_factor(a) else (right, left)
+        if not factor.ordered or other.levels_beyond(factor.levels):
             raise DataError("< and > compare an ordered factor with its own levels only")
-        levels = list(factor.levels)
-    else:
-        levels.sort(key=collation_key)
-    x, y = (side.with_levels(levels).codes for side in sides)
-    return np.where(x < 0, np.nan, x), np.where(y < 0, np.nan, y)
+        x, y = (side.with_levels(factor.levels).codes for side in (left, right))
+        return np.where(x < 0, np.nan, x), np.where(y < 0, np.nan, y)
+    if len(a) >= len(b):
+        return _signs(left, right), np.zeros(len(b))
+    return np.zeros(len(a)), _signs(right, left)
+
+
+def _signs(longer: Factor, shorter: Factor) -> np.ndarray:
+    """-1, 0 or 1 where a text sorts before, with or after its partner. Neither side is sorted for that."""
+    if not shorter.levels or not longer.levels:
+        return np.full(len(longer), np.nan)
+    x, y = (objects(map(collation_key, side.levels)) for side in (longer, shorter))
+    if len(shorter) == 1:
+        return _by_code(1.0 * (x > y) - (x < y), longer)
+    partners = np.resize(shorter.codes, len(longer))
+    x = x[longer.codes]
+    y = y[partners]
+    return np.where((longer.codes < 0) | (partners < 0), np.nan, 1.0 * (x > y) - (x < y))
 
 
 def match_positions(x: Value | None, table: Value | None) -> np.ndarray:

@@ -46,6 +46,7 @@ FITTING = (
     "lmsreg",
     "ltsreg",
     "lm_ridge",
+    "loess",
     "update",
     "model_frame",
     "model_matrix",

@@ -27,6 +27,7 @@ from rstep.base.values import (
     integers,
     names_of,
     new_list,
+    objects,
     raw_names,
     rebuilt,
     size_of,
@@ -159,7 +160,7 @@ def vapply(X: object, FUN: Function, FUN_VALUE: Value, more: Dots, USE_NAMES: bo
     ]
     if not parts:
         return rebuilt(FUN_VALUE.cells[:0], wanted, {})
-    return _finished(new_list(parts, names_of(results) if USE_NAMES else None), X, "array", USE_NAMES)
+    return _finished(List(objects(parts), "list", results.attrs if USE_NAMES else {}), X, "array", USE_NAMES)
 
 
 @builtin("mapply")

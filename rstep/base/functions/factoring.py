@@ -10,7 +10,7 @@ from rstep.arguments import whole_number
 from rstep.base import times
 from rstep.base.calling import Dots, builtin
 from rstep.base.coercion import cells_as, codes_of, from_factor, numeric_cells, text_cells, to_factor
-from rstep.base.factors import Factor, composed
+from rstep.base.factors import Factor, all_composed, composed
 from rstep.base.functions.common import NA, data_in, length_given, names_attr, or_empty, present, strings
 from rstep.base.functions.dates import as_date, as_date_time, calendar_breaks
 from rstep.base.functions.mathematics import by_column
@@ -60,7 +60,7 @@ def regrouped(
     if levels is None:
         wanted = [*found.used_levels(), None] if has_gaps else [*found.used_levels()]
     else:
-        wanted = [each and composed(each) for each in levels]
+        wanted = all_composed(list(levels))
         if len(set(wanted)) < len(wanted):
             twice = next(each for each, count in Counter(wanted).items() if count > 1)
             raise ArgumentError(f"levels has {twice!r} twice; the levels must be different")
@@ -89,7 +89,7 @@ def factor(
     ordered: bool | None = None,
 ) -> Vector:
     x = _one_vector(or_empty(x))
-    found = to_factor(x)
+    found = to_factor(x, sort_texts=levels is None)
     if None in x.attrs.get("levels", ()):
         found = found.renamed(x.attrs["levels"], [each for each in x.attrs["levels"] if each is not None])
     parts = regrouped(

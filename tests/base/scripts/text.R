@@ -9,3 +9,11 @@ nchar(s); nchar(123); nzchar(c("", "a")); toupper(s); tolower("AB"); substr(s, 2
 strsplit(s, " "); strsplit("a.b", ".", fixed = TRUE); strsplit(c("a  b ", " c", ""), " +"); y <- "abc"; substr(y, 1, 1) <- "X"; y
 sub("o", "0", s); gsub("[aeiou]", "", s); gsub(".", "-", s, fixed = TRUE); gsub("(\\w+) (\\w+)", "\\2 \\1", s); gsub("[[:space:][:punct:]]", "_", s); gsub("^(.)", "\\U\\1", "abc", perl = TRUE); gsub("", "-", "abc"); gsub("\\.", "\\\\", "a.b"); gsub("b*", "X", "abc"); gsub("[][]", "", "a[1]")
 grep("l", s); grep("L", s, value = TRUE, ignore.case = TRUE); grepl("^a", s); grep("a", c("a", "b"), invert = TRUE); as.vector(regexpr("o", s)); regmatches("a12b3", regexpr("[0-9]+", "a12b3")); regmatches("a12b3", gregexpr("[0-9]+", "a12b3")); basename("a/b.csv"); file.path("a", "b"); strwrap("one two three four five", 10)
+c("apple", "Mango", "m", "M", NA, "", "zoo") <= "m"
+"m" > c("apple", "Mango", "m", "M", NA, "", "zoo")
+c("b", "a", "B", "é", NA, "f") >= c("B", "e", NA)
+c("b", NA) < c("a", "a", "c", "c")
+c("a", "b") < NA_character_
+character() < "a"
+c(10, 9, NA) < "9"
+factor(c("z", "b", NA, "a", "b"), levels = c("b", "z"), labels = c("first", "last"))
