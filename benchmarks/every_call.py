@@ -22,7 +22,7 @@ from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import NamedTuple
 
-from harness import show_time
+from harness import show_ratio, show_time
 from tabulate import tabulate
 
 import rstep
@@ -120,14 +120,14 @@ def timings(script: Path, words: list[str], rows: int) -> dict[str, Timing]:
 
 
 def cells(timing: Timing) -> list[str]:
-    ratios = ["" if ours is None else f"{timing.r / ours:.3g}" for ours in timing[1:]]
+    ratios = ["" if ours is None else show_ratio(timing.r / ours) for ours in timing[1:]]
     return [show_time(timing.r), *ratios]
 
 
 def median_ratios(timings: Collection[Timing]) -> list[str]:
     ported = [each.r / each.ported for each in timings]
     pandas = [each.r / each.pandas for each in timings if each.pandas is not None]
-    return [f"{statistics.median(ratios):.2f}" if ratios else "" for ratios in (ported, pandas)]
+    return [show_ratio(statistics.median(ratios)) if ratios else "" for ratios in (ported, pandas)]
 
 
 def report(script: Path, words: list[str]) -> list[str]:

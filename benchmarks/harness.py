@@ -91,6 +91,10 @@ def show_time(seconds: float) -> str:
     return f"{seconds * 1000:.3g} ms" if seconds < 0.9995 else f"{seconds:.3g} s"
 
 
+def show_ratio(ratio: float) -> str:
+    return f"{ratio:.2g}" if ratio < 1 else f"{ratio:.1f}" if ratio < 100 else f"{ratio:,.0f}"
+
+
 def compare(cases: Iterable[Case]) -> None:
     """Print a Markdown table of the cases; words on the command line pick cases by label."""
     rows = []
@@ -100,8 +104,8 @@ def compare(cases: Iterable[Case]) -> None:
         ours = time_python(case.python, case.data, case.python_setup)
         theirs = time_r(case.r, case.data, case.r_setup, case.r_package) if case.r else None
         absent = f"{case.r_package} is not installed" if case.r else ""
-        peer = [absent, ""] if theirs is None else [show_time(theirs), f"{theirs / ours:,.1f}"]
-        size = f"{len(case.data):,} × {case.data.shape[1] - 1}"
+        peer = [absent, ""] if theirs is None else [show_time(theirs), show_ratio(theirs / ours)]
+        size = f"{len(case.data):,} × {case.data.shape[1] - 1:,}"
         rows.append([case.label, size, show_time(ours), *peer])
         print(*rows[-1], sep=" | ", file=sys.stderr)
     headers = ["call", "rows × predictors", "rstep", "R", "times faster"]
