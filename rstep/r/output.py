@@ -49,26 +49,30 @@ def cat(
 ) -> None:
     if labels is not None:
         raise ArgumentError("cat() has no labels for its lines; paste them on")
-    words = list(itertools.chain.from_iterable(map(_words, values)))
+    # An empty vector still takes a separator, and so does a NULL that comes first.
+    given = [each for place, each in enumerate(values) if each is not None or not place]
+    words = list(itertools.chain.from_iterable(_words(each) or [""] for each in given))
+    separators = strings(sep) or [""]
     room = settings.width if fill is True else fill
     parts = [""] * (2 * len(words) - 1)
     parts[::2] = words
-    parts[1::2] = itertools.islice(itertools.cycle(strings(sep) or [""]), len(parts) // 2)
+    parts[1::2] = itertools.islice(itertools.cycle(separators), len(parts) // 2)
     if room:
         _break_lines(parts, room)
-    text = "".join(parts)
-    _write(text + "\n" if room and not text.endswith("\n") else text, file, append)
+    if room or "\n" in "".join(separators):
+        parts.append("\n")
+    _write("".join(parts), file, append)
 
 
 def _break_lines(parts: list[str], room: float) -> None:
-    """Words and separators alternate. A separator becomes a line break where the next word would not fit."""
+    """Words and separators alternate. A line break follows a separator where the next word would not fit."""
     used = sum(map(text_width, parts[:1]))
     for place in range(1, len(parts), 2):
         gap = len(parts[place])
         width = text_width(parts[place + 1])
         used += gap + width
         if used + gap > room:
-            parts[place] = "\n"
+            parts[place] += "\n"
             used = width
 
 

@@ -57,6 +57,12 @@ def _read(text: str, layout: str) -> datetime.datetime | None:
     return None
 
 
+def _read_short_year(text: str, layout: str) -> datetime.datetime | None:
+    """To R's %Y, "21" is the year 21."""
+    moment = _read(text, layout.replace("%Y", "%y")) if "%Y" in layout else None
+    return moment.replace(year=moment.year % 100) if moment and moment.year % 100 else None
+
+
 def _checked_zone(zone: str) -> str:
     try:
         return zone and str(zoneinfo.ZoneInfo(zone))
@@ -99,7 +105,7 @@ def _seconds_written(x: Value, layout: str | None, usual: tuple[str, ...], zone:
     seconds = np.append(_exact_seconds(written, layout, zone), np.nan)
     clock = zoneinfo.ZoneInfo(zone) if zone else datetime.UTC
     for place in np.flatnonzero(np.isnan(seconds[:-1])).tolist():
-        if moment := _read(written[place], layout):
+        if moment := _read(written[place], layout) or _read_short_year(written[place], layout):
             seconds[place] = moment.replace(tzinfo=moment.tzinfo or clock).timestamp()
     return seconds[codes]
 

@@ -187,7 +187,7 @@ def matrix_frame(x: Value, row_names: Value | None = None, stringsAsFactors: boo
     return _finished(new_frame(part.columns, names, rows), row_names, check_names=False)
 
 
-@builtin("as.data.frame")
+@builtin("as.data.frame", "as.data.frame.table")
 def as_data_frame(
     given: Dots,
     row_names: Value | None = None,

@@ -53,7 +53,7 @@ def _shape_attrs(
     """Those of an array, or the names of a vector if there is one dimension."""
     if len(dim) == 1:
         return {} if labels[0] is None else {"names": labels[0]}
-    if all(each is None for each in labels):
+    if all(each is None for each in labels) and not any(titles or ()):
         return {"dim": tuple(dim)}
     return {"dim": tuple(dim), "dimnames": tuple(labels)} | (
         {"dimnames.names": tuple(titles)} if titles else {}
@@ -154,7 +154,14 @@ def outer(X: Value, Y: Value, FUN: Function | None = None, more: Dots = NO_DOTS)
         raise DataError("the function given to outer() must give a value for each pair; try Vectorize(FUN)")
     dim = [size for side in sides for size in dim_of(side) or (len(side),)]
     labels = [each for side in sides for each in dimnames_of(side) or (raw_names(side),)]
-    return with_attrs(result, dict.fromkeys(SHAPE) | _shape_attrs(dim, labels))
+    titles = [
+        title
+        for side in sides
+        for title in side.attrs.get("dimnames.names") or [""] * len(dim_of(side) or [0])
+    ]
+    return with_attrs(
+        result, dict.fromkeys(SHAPE) | _shape_attrs(dim, labels, titles if any(titles) else None)
+    )
 
 
 @builtin("combn")

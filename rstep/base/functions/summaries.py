@@ -120,12 +120,12 @@ def _quantifier(name: str, deciding: bool) -> Builtin:
 
 
 @builtin("mean", "mean.default", rows="summary")
-def mean(x: Value, trim: float = 0, na_rm: bool = False) -> Vector:
+def mean(x: Value | None, trim: float = 0, na_rm: bool = False) -> Vector:
     if isinstance(x, List):
         raise DataError(
             "mean() takes numbers, not a list or a data frame; use colMeans(x) or sapply(x, mean)"
         )
-    if x.typeof == "character" or is_factor(x):
+    if x is None or x.typeof == "character" or is_factor(x):
         # No error, since scripts take the mean of every column of a frame.
         warn(f"the mean of {described(x)} is NA")
         return doubles(np.nan)
@@ -148,7 +148,9 @@ def middle(cells: np.ndarray) -> float:
 
 
 @builtin("median", rows="summary")
-def median(x: Vector, na_rm: bool = False) -> Vector:
+def median(x: Vector | None, na_rm: bool = False) -> Vector | None:
+    if x is None:
+        return None
     cells = present(numeric_cells(x), na_rm)
     if x.typeof != "double" and len(cells) % 2:
         return Vector(np.array([middle(cells)]), x.typeof)

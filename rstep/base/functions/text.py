@@ -131,9 +131,7 @@ def nchar(x: Value | None, type: str = "chars") -> Vector:
         raise DataError("nchar() does not take a factor; use as.character() first")
     measures = {"chars": len, "bytes": lambda text: len(text.encode()), "width": text_width}
     if x is not None and x.typeof != "character":
-        x = texts(
-            strings(x) if x.typeof == "logical" and len(x) == 1 else text_cells(x), only(x.attrs, SHAPE)
-        )
+        x = texts(text_cells(x), only(x.attrs, SHAPE))
     return each_text(measures[choose("type", type, list(measures))], x, typeof="integer")
 
 
