@@ -11,7 +11,7 @@ cat(NULL, NULL, "a", NULL, sep = "-"); cat("|\n")
 for (k in 1:2) cat(paste("Model", k), "-------", sep = "\n")
 
 nchar(NA)
-mean(NULL)
+suppressWarnings(mean(NULL))
 median(NULL)
 size <- factor(c(a = "lo", b = "hi", c = NA, d = "mid"), levels = c("lo", "mid", "hi"), ordered = TRUE)
 size[1:3, drop = TRUE]
