@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeVar, cast
 
 import numpy as np
 
-from rstep.errors import ArgumentError, UnknownArgument, did_you_mean
+from rstep.errors import ArgumentError, UnknownArgument, did_you_mean, warn
 
 Function = TypeVar("Function", bound=Callable[..., object])
 Result = TypeVar("Result")
@@ -192,6 +192,12 @@ def abbreviable_beside(*names: str, closed: bool = False) -> Callable[[Function]
     return lambda function: _matching(function, Settings(names, closed))
 
 
+def warn_unused(why: str, /, **arguments: object) -> None:
+    """Warns that these arguments have no effect, and `why`. One that is None or False counts as not given."""
+    if given := [name for name, v in arguments.items() if not (v is None or v is False or v is np.False_)]:
+        warn(f"{' and '.join(given)} {'has' if len(given) == 1 else 'have'} no effect {why}")
+
+
 def choose(name: str, value: object, choices: Sequence[str]) -> str:
     """The choice that `value` names or abbreviates. As in R, the whole list of choices means the first."""
     if isinstance(value, list | tuple):
@@ -231,6 +237,11 @@ def probability(name: str, value: object) -> float:
     if not isinstance(value, Real) or not 0 < float(value) < 1:
         raise ArgumentError(f"{name} must be a number between 0 and 1, such as 0.95, not {value!r}")
     return float(value)
+
+
+def confidence(name: str, value: object) -> float:
+    """A level of confidence, which is 0.95 unless one is given."""
+    return 0.95 if value is None else probability(name, value)
 
 
 def _range(low: float, high: float) -> str:

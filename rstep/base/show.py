@@ -26,7 +26,7 @@ def _with_stand_ins(x: object, digits: int | None, quote: bool, na: str | None, 
         words[missing_cells(x)] = na
     if zero is not None:
         words[x.cells == 0] = zero
-    if not sizes:
+    if not sizes and x.typeof != "character":
         words = objects(aligned(words.tolist()))
     return texts(words, only(x.attrs, ("names", "dim", "dimnames", "dimnames.names")))
 
@@ -47,7 +47,9 @@ def print_value(
     is_report = not isinstance(x, Value) or isinstance(x, Result) or "printer" in x.attrs
     has_settings = signif_stars is not None or (is_report and digits is not None)
     if na_print is not None or zero_print is not None:
-        print(value_text(_with_stand_ins(x, digits, quote, na_print, zero_print), quote=False, right=True))
+        is_text = isinstance(x, Vector) and x.typeof == "character"
+        words = _with_stand_ins(x, digits, quote, na_print, zero_print)
+        print(value_text(words, quote=False, right=right if is_text else True))
         return x
     with printing_with(digits, signif_stars) if has_settings else nullcontext():
         print(value_text(x, digits, quote, right, row_names))

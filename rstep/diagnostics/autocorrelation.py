@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from rstep.arguments import abbreviable, choose, whole_number
+from rstep.arguments import abbreviable, choose, warn_unused, whole_number
 from rstep.base.alignment import refuse_reordered
 from rstep.base.random import stream
 from rstep.base.types import DataLike, VectorLike
@@ -125,7 +125,7 @@ def dwtest(
     >>> round(dwtest(lm("dist ~ speed", dataset("cars"))).p_value, 5)
     0.09522
     """
-    fit = fit_with_residuals("dwtest", formula, data=data)
+    fit = fit_with_residuals("dwtest", formula, data, order_by)
     side = choose("alternative", alternative, ["greater", "two.sided", "less"])
     if fit.df_residual < 2:
         raise ModelError("dwtest() needs at least two residual degrees of freedom")
@@ -225,12 +225,15 @@ def durbinWatsonTest(
         raise DataError("the residuals must have no missing value, and cannot all be zero")
     lags = range(1, whole_number("max_lag", max_lag, 1, len(residuals) - 1) + 1)
     observed = np.array([_statistic(residuals, lag) for lag in lags])
+    simulation = {"reps": reps != 1000, "method": not resample}
     if not isinstance(model, Report):
+        warn_unused("on residuals; p-values need the fit", **simulation, alternative=side != "two.sided")
         return observed
     if fit.frame.weights is not None and np.ptp(fit.frame.weights) > 0:
         warn("this tests the weighted residuals; R would ignore the weights")
     correlations = np.array([residuals[lag:] @ residuals[:-lag] for lag in lags]) / (residuals @ residuals)
     if not simulate:
+        warn_unused("with simulate=False", **simulation)
         return LagTests(correlations, observed, None, side)
     if len(lags) > 1 and side != "two.sided":
         warn("these p-values are one-sided, as asked; with several lags R would give two-sided ones")

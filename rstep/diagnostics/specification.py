@@ -115,7 +115,7 @@ def bgtest(
     >>> round(bgtest(lm("dist ~ speed", dataset("cars"))).p_value, 4)
     0.2559
     """
-    fit = fit_with_residuals("bgtest", formula, data=data)
+    fit = fit_with_residuals("bgtest", formula, data, order_by)
     design, errors = _design_and_residuals("bgtest", fit, order_by, data)
     lags = whole_number("order", order, 1, min(MOST_ADDED, len(errors) - 1))
     lagged = [np.pad(errors[:-lag], (lag, 0)) for lag in range(1, lags + 1)]
@@ -146,7 +146,7 @@ def gqtest(
     >>> round(gqtest(lm("dist ~ speed", dataset("cars"))).p_value, 4)
     0.1498
     """
-    fit = fit_with_residuals("gqtest", formula, data=data)
+    fit = fit_with_residuals("gqtest", formula, data, order_by)
     side = choose("alternative", alternative, list(CHANGES))
     design, errors = _design_and_residuals("gqtest", fit, order_by, data)
     count = len(errors)

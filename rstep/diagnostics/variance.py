@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from rstep.arguments import abbreviable
+from rstep.arguments import abbreviable, warn_unused
 from rstep.base.types import DataLike, InData
 from rstep.display.numbers import format_number
 from rstep.display.options import settings
@@ -17,7 +17,7 @@ from rstep.errors import ArgumentError, DataError, ModelError, warn
 from rstep.formula.design import INTERCEPT, Design, build_design
 from rstep.formula.rows import is_among
 from rstep.formula.same_rows import check_same_numbers
-from rstep.formula.source import new_source
+from rstep.formula.source import as_table, new_source
 from rstep.formula.terms import Formula, read_formula
 from rstep.inference.htest import HypothesisTest, NamedNumber
 from rstep.language.caller import Caller, argument_texts
@@ -31,9 +31,20 @@ from rstep.numerics.least_squares import Solution, solve, triangle
 from rstep.numerics.slabs import SomeColumns
 
 
-def fit_with_residuals(function: str, model: object, **fitting: Any) -> LinearFit:
-    """`model`, or the fit of it if it is a formula, provided that its residuals mean something."""
-    fit = lm(model, **fitting) if isinstance(model, str | Formula) else require(function, model, LinearFit)
+def fit_with_residuals(
+    function: str, model: object, data: DataLike | None = None, side: object = None, **fitting: Any
+) -> LinearFit:
+    """`model`, or the fit of it if it is a formula, provided that its residuals mean something.
+
+    Beside a fit, `data` serves only `side`, if that is a second formula.
+    """
+    if isinstance(model, str | Formula):
+        fit = lm(model, data=data, **fitting)
+    else:
+        fit = require(function, model, LinearFit)
+        is_idle = data is not None and not isinstance(side, str | Formula)
+        if is_idle and not fit.frame.source.is_part_of(as_table(data)):
+            warn_unused("beside a fit, which keeps its own rows; pass the formula to test others", data=data)
     if fit.is_perfect:
         raise ModelError(f"the fit is essentially perfect, so {function}() would test rounding noise")
     return fit
@@ -133,7 +144,7 @@ def bptest(
     BP = 3.2149, df = 1, p-value = 0.07297
     <BLANKLINE>
     """
-    fit = fit_with_residuals("bptest", formula, data=data, weights=weights)
+    fit = fit_with_residuals("bptest", formula, data, varformula, weights=weights)
     if not isinstance(formula, str | Formula) and weights is not None:
         raise ArgumentError("a fit keeps its own weights; pass weights only with a formula")
     design = fit.design if varformula is None else side_design(fit, varformula, data)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from rstep.arguments import whole_number
+from rstep.arguments import warn_unused, whole_number
 from rstep.base.calling import builtin
 from rstep.base.coercion import numeric_cells
 from rstep.base.values import Value, Vector, doubles, integers, logicals, new_array, with_attrs
@@ -29,6 +29,8 @@ def _knots(
     if knots is not None:
         inner = np.sort(numeric_cells(knots))
         whole_number("the number of knots", len(inner), 0, MAX_KNOTS)
+        if df != len(inner) + fixed:
+            warn_unused(f"beside knots, which give {len(inner) + fixed} columns", df=df)
     else:
         wanted = 0 if df is None else max(0, whole_number("df", df, 1, MAX_KNOTS) - fixed)
         inner = np.quantile(sample[(sample >= low) & (sample <= high)], np.linspace(0, 1, wanted + 2)[1:-1])

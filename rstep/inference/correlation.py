@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from rstep.arguments import abbreviable, choose, number, probability
+from rstep.arguments import abbreviable, choose, number, probability, warn_unused
 from rstep.base.alignment import refuse_reordered, row_labels
 from rstep.base.functions.covariance import check_lengths, warn_of_constants
 from rstep.base.types import VectorLike
@@ -58,6 +58,10 @@ def corHuber(
     how = correlation.Winsorizing(
         form, number("const", const, 1e-8), probability("prob", prob), number("tol", tol, 0)
     )
+    if standardized:
+        warn_unused("with standardized=True", centerFun=centerFun, scaleFun=scaleFun)
+    if form != "bivariate":
+        warn_unused('without type="bivariate"', prob=prob != 0.95)
     values = given = _vectors(x=x, y=y)
     if not standardized and (centerFun or scaleFun):
         centres = [centerFun(v) if centerFun else median(v) for v in given]

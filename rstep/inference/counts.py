@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from rstep.arguments import abbreviable, choose, number, probability, whole_number
+from rstep.arguments import abbreviable, choose, confidence, number, probability, warn_unused, whole_number
 from rstep.base.alignment import in_order_of, unlabelled
 from rstep.base.coercion import to_factor
 from rstep.base.convert import as_value, to_python
@@ -223,7 +223,7 @@ def fisher_test(
     *,
     alternative: str = "two.sided",
     conf_int: bool = True,
-    conf_level: float = 0.95,
+    conf_level: float | None = None,
 ) -> HypothesisTest:
     """R's `fisher.test`. A 2 × 2 table also gives the conditional estimate of the odds ratio.
 
@@ -232,7 +232,7 @@ def fisher_test(
     0.4857
     """
     side = choose("alternative", alternative, list(SIDES))
-    level = probability("conf_level", conf_level)
+    level = confidence("conf_level", conf_level)
     table, named = _table("fisher_test", x, y)
     counts = _checked(shaped(table), whole=True)
     method = "Fisher's Exact Test for Count Data"
@@ -240,6 +240,8 @@ def fisher_test(
         raise DataError("fisher_test() needs a table of two rows and two columns or more")
     if counts.max() > MOST_IN_CELL:
         raise DataError(f"fisher_test() takes counts of at most {MOST_IN_CELL:,}; use chisq_test()")
+    if counts.shape != (2, 2) or not conf_int:
+        warn_unused("without an interval, which needs a 2 × 2 table and conf_int=True", conf_level=conf_level)
     if counts.shape != (2, 2):
         if side != "two.sided":
             raise ArgumentError("a one-sided alternative needs a 2 × 2 table")
@@ -337,7 +339,7 @@ def prop_test(
     n: VectorLike | None = None,
     p: VectorLike | None = None,
     alternative: str = "two.sided",
-    conf_level: float = 0.95,
+    conf_level: float | None = None,
     correct: bool = True,
 ) -> HypothesisTest:
     """R's `prop.test`: whether `x` successes in `n` trials show one proportion, or the proportions `p`.
@@ -347,7 +349,7 @@ def prop_test(
     [0.323, 0.523]
     """
     side = choose("alternative", alternative, list(SIDES))
-    level = probability("conf_level", conf_level)
+    level = confidence("conf_level", conf_level)
     hits, trials, named = _successes(x, n)
     count = len(hits)
     if not count or not trials.all():
@@ -375,6 +377,7 @@ def prop_test(
     test = chi_squared_test(method, "X-squared", statistic, df, named)
     test = replace(test, alternative=side, estimates=dict(zip(names, shares.tolist(), strict=True)))
     if df > 1:
+        warn_unused("without an interval, which needs one proportion or a difference", conf_level=conf_level)
         return replace(test, null_value=pd.Series(null, names) if is_given else None)
     z = float(special.ndtri((1 + level) / 2 if side == "two.sided" else level))
     slack = allowance * np.sum(1 / trials)

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 from scipy import special
 
-from rstep.arguments import abbreviable, choose, number, probability
+from rstep.arguments import abbreviable, choose, confidence, number, warn_unused
 from rstep.base.library import BUILTINS
 from rstep.base.types import DataLike, InData, MatrixLike, VectorLike
 from rstep.errors import ArgumentError, DataError, warn
@@ -210,7 +210,7 @@ def wilcox_test(
     exact: bool | None = None,
     correct: bool = True,
     conf_int: bool = False,
-    conf_level: float = 0.95,
+    conf_level: float | None = None,
     *,
     formula: FormulaLike | None = None,
     data: DataLike | None = None,
@@ -226,7 +226,7 @@ def wilcox_test(
     0.00187
     """
     side = choose("alternative", alternative, list(SIDES))
-    level = probability("conf_level", conf_level)
+    level = confidence("conf_level", conf_level)
     samples, _, named = one_or_two("wilcox.test", x, y, paired, formula, data, subset, na_action)
     sizes = [len(each) for each in samples]
     if not all(sizes):
@@ -259,6 +259,7 @@ def wilcox_test(
         data=named,
     )
     if not conf_int:
+        warn_unused("without conf_int=True", conf_level=conf_level)
         return test
     tail = (1 - level) / (2 if side == "two.sided" else 1)
     if law is None:
@@ -372,6 +373,8 @@ def ks_test(
     side = choose("alternative", alternative, list(SIDES))
     function = BUILTINS.get(y) if isinstance(y, str) else y
     if callable(function):
+        if data is not None:
+            raise ArgumentError("data goes with a formula of two samples, not with a distribution function")
         values = np.sort(known(sample_of("x", x)))
         samples = [values]
         named = argument_texts("ks_test", x=x)["x"]

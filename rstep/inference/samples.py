@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from rstep.arguments import abbreviable, choose, number, probability
+from rstep.arguments import abbreviable, choose, confidence, number, probability
 from rstep.base.types import DataLike, InData, VectorLike
 from rstep.errors import ArgumentError, DataError, FormulaError, warn
 from rstep.formula.terms import Formula
@@ -275,7 +275,7 @@ def cor_test(
     if kind == "pearson":
         if exact is not None:
             warn("exact applies only to the rank correlations, so it is not used")
-        level = 0.95 if conf_level is None else probability("conf_level", conf_level)
+        level = confidence("conf_level", conf_level)
         return HypothesisTest(alternative=side, data=named, **_pearson(first, second, side, level))
     if conf_level is not None:
         warn('only method="pearson" has a confidence interval, so conf_level is not used')

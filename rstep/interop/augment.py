@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 import numpy as np
 import pandas as pd
 
-from rstep.arguments import choose
+from rstep.arguments import choose, warn_unused
 from rstep.base.types import DataLike
 from rstep.diagnostics.influence import Influence
 from rstep.display.export import only_counts
@@ -158,6 +158,8 @@ def _generalized(
     found = Influence("augment", x)
     scale = choose("type_predict", type_predict, ["link", "response"])
     kind = choose("type_residuals", type_residuals, ["deviance", "pearson"])
+    if newdata is not None:
+        warn_unused("with newdata, which gets no residuals", type_residuals=kind != "deviance")
 
     def predicted(rows: pd.DataFrame | None) -> Columns:
         return prediction_columns(x, rows, se_fit, type=scale)
@@ -185,7 +187,7 @@ def _robust(
     interval: str = "none",
     conf_level: float | None = None,
 ) -> pd.DataFrame:
-    if not isinstance(x, ReweightedFit) and (se_fit or interval != "none"):
+    if not isinstance(x, ReweightedFit) and (se_fit or interval != "none" or conf_level is not None):
         raise ArgumentError(f"{x.description} has no standard errors or intervals")
 
     def predicted(rows: pd.DataFrame | None) -> Columns:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from rstep.arguments import confidence, warn_unused
 from rstep.diagnostics.autocorrelation import LagTests
 from rstep.diagnostics.variance import VarianceTest
 from rstep.display.report import AnovaTable
@@ -53,14 +54,16 @@ def _coefficients(
     names: Sequence[str],
     values: Iterable[np.ndarray],
     conf_int: bool,
-    conf_level: float,
+    conf_level: float | None,
     exponentiate: bool = False,
 ) -> pd.DataFrame:
     columns = {"term": list(names)} | dict(zip(COEFFICIENT_COLUMNS, values, strict=False))
     if conf_int:
-        bounds = confint(owner, level=conf_level)
+        bounds = confint(owner, level=confidence("conf_level", conf_level))
         bounds = bounds if len(bounds) == len(names) else bounds.reindex(names)
         columns |= dict(zip(("conf.low", "conf.high"), bounds.to_numpy().T, strict=True))
+    else:
+        warn_unused("without conf_int=True", conf_level=conf_level)
     if exponentiate:
         with np.errstate(over="ignore"):
             columns |= {k: np.exp(columns[k]) for k in ("estimate", "conf.low", "conf.high") if k in columns}
@@ -69,7 +72,7 @@ def _coefficients(
 
 @tidy.register_main
 def _tidy_likelihood(
-    x: LikelihoodFit, conf_int: bool = False, conf_level: float = 0.95, exponentiate: bool = False
+    x: LikelihoodFit, conf_int: bool = False, conf_level: float | None = None, exponentiate: bool = False
 ) -> pd.DataFrame:
     tests = summary(x).tests
     values = [np.where(tests.aliased, np.nan, column) for column in tests.columns.values()]
@@ -77,7 +80,7 @@ def _tidy_likelihood(
 
 
 @tidy.register
-def _tidy_multiple(x: MultipleFit, conf_int: bool = False, conf_level: float = 0.95) -> pd.DataFrame:
+def _tidy_multiple(x: MultipleFit, conf_int: bool = False, conf_level: float | None = None) -> pd.DataFrame:
     tables = [_tidy_likelihood(part, conf_int, conf_level) for part in x.parts()]
     table = pd.concat(tables, keys=x.step_labels, names=["response", None]).reset_index("response")
     return table.set_axis(pd.RangeIndex(1, len(table) + 1))
@@ -85,7 +88,7 @@ def _tidy_multiple(x: MultipleFit, conf_int: bool = False, conf_level: float = 0
 
 @tidy.register
 def _tidy_fit(
-    x: Fit, conf_int: bool = False, conf_level: float = 0.95, exponentiate: bool = False
+    x: Fit, conf_int: bool = False, conf_level: float | None = None, exponentiate: bool = False
 ) -> pd.DataFrame:
     names = x.design.names
     values = summary(x).coefficients.reindex(names).to_numpy().T
@@ -128,13 +131,13 @@ def _tidy_penalties(x: PenaltyChoice) -> pd.DataFrame:
 
 
 @tidy.register
-def _tidy_summary(x: FitSummary, conf_int: bool = False, conf_level: float = 0.95) -> pd.DataFrame:
+def _tidy_summary(x: FitSummary, conf_int: bool = False, conf_level: float | None = None) -> pd.DataFrame:
     table = x.coefficients
     return _coefficients(x.fit, table.index, table.to_numpy().T, conf_int, conf_level)
 
 
 @tidy.register
-def _tidy_tests(x: CoefficientTests, conf_int: bool = False, conf_level: float = 0.95) -> pd.DataFrame:
+def _tidy_tests(x: CoefficientTests, conf_int: bool = False, conf_level: float | None = None) -> pd.DataFrame:
     table = x.table
     return _coefficients(x, table.index, table.to_numpy().T, conf_int, conf_level)
 

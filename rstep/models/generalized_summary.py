@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 
 import pandas as pd
 
-from rstep.arguments import abbreviable, number
+from rstep.arguments import abbreviable, number, warn_unused
 from rstep.display.numbers import format_number, format_numbers
 from rstep.display.options import report_digits
 from rstep.generics import residuals, summary, vcov
@@ -105,6 +105,8 @@ def summary_glm(
     >>> round(summary_glm(glm("breaks ~ wool", quasipoisson, dataset("warpbreaks"))).dispersion, 3)
     5.76
     """
+    if not correlation:
+        warn_unused("without correlation=True", symbolic_cor=symbolic_cor)
     report = GeneralizedSummary(require("summary_glm", object, GeneralizedFit), dispersion, correlation)
     report.symbolic_cor = symbolic_cor
     return report

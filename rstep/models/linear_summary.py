@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from rstep.arguments import abbreviable
+from rstep.arguments import abbreviable, warn_unused
 from rstep.base.results import to_r
 from rstep.base.values import Value, with_attrs
 from rstep.display.numbers import (
@@ -228,6 +228,8 @@ def summary_lm(object: LinearFit, correlation: bool = False, symbolic_cor: bool 
     >>> round(summary_lm(lm("dist ~ speed", dataset("cars"))).sigma, 2)
     15.38
     """
+    if not correlation:
+        warn_unused("without correlation=True", symbolic_cor=symbolic_cor)
     report = LinearSummary(require("summary_lm", object, LinearFit), correlation)
     report.symbolic_cor = symbolic_cor
     return report

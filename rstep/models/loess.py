@@ -8,7 +8,7 @@ from typing import Any, NoReturn, Self, TypeAlias
 import numpy as np
 import pandas as pd
 
-from rstep.arguments import abbreviable, abbreviable_beside, choose, number, whole_number
+from rstep.arguments import abbreviable, abbreviable_beside, choose, number, warn_unused, whole_number
 from rstep.base.types import DataLike, InData, MatrixLike, VectorLike
 from rstep.base.values import Attributes, Vector, doubles, is_numbered, objects
 from rstep.display.numbers import format_number, format_numbers
@@ -46,9 +46,11 @@ def _points(frame: ModelFrame) -> np.ndarray:
 
 def surface_of(x: np.ndarray, y: np.ndarray, weights: np.ndarray, settings: Settings) -> Surface:
     """The fit, or an error that says why there is none."""
+    if settings.span > 1:
+        raise ArgumentError(f"span can be at most 1, not {settings.span:g}; lower it, or raise enp_target")
     varying = x.shape[1]
     needed = math.comb(varying + settings.degree, varying) - sum(settings.drop_square)
-    if min(settings.span, 1) * len(y) < needed + 1 or not np.ptp(x, axis=0).all():
+    if settings.span * len(y) < needed + 1 or not np.ptp(x, axis=0).all():
         raise ModelError(f"each local fit needs over {needed} points, and predictors that vary; raise span")
     try:
         return Surface(x, y, weights, settings)
@@ -260,7 +262,12 @@ def loess(
         enp_target=enp_target, degree=degree, parametric=parametric, drop_square=drop_square,
         normalize=normalize, family=family, control=control, **controls | unused,
     )  # fmt: skip
-    return LoessFit.from_frame(call, frame)
+    fit = LoessFit.from_frame(call, frame)
+    if fit.family == "gaussian":
+        # A result of `loess_control` always has the default, 4.
+        asked = {**(control or {}), **controls}.get("iterations")
+        warn_unused('without family="symmetric"', iterations=asked not in (None, 1, 4))
+    return fit
 
 
 @dataclass(frozen=True, repr=False)

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from rstep.arguments import abbreviable, choose, number
+from rstep.arguments import abbreviable, choose, confidence, number, warn_unused
 from rstep.base.alignment import refuse_reordered
 from rstep.base.types import DataLike, InData, VectorLike
 from rstep.errors import ArgumentError, DataError, warn
@@ -193,8 +193,10 @@ def predict_lm(
         raise ArgumentError("df goes with scale, the residual standard deviation to use")
     if kind != "prediction" and (pred_var is not None or weights is not None):
         raise ArgumentError('pred_var and weights apply only to interval="prediction"')
-    if kind == "none" and level is not None:
-        warn('level has no effect without interval="confidence" or interval="prediction"')
+    if kind == "none":
+        warn_unused('without interval="confidence" or interval="prediction"', level=level)
+        if not se_fit:
+            warn_unused("without se_fit=True or an interval", scale=scale)
     spread = math.sqrt(object.dispersion) if scale is None else number("scale", scale, 0)
     df = object.df_residual if scale is None else df
     expression = parse(str(weights).strip().removeprefix("~")) if isinstance(weights, str | Formula) else None
@@ -213,7 +215,7 @@ def predict_lm(
     variances = spread**2 * target.design.squared_norms(object.solution.root)
     if kind != "none":
         noise = _future_variance(object, target, spread, pred_var, weights) if kind == "prediction" else 0.0
-        critical = critical_value(0.95 if level is None else level, None if df == math.inf else df)
+        critical = critical_value(confidence("level", level), None if df == math.inf else df)
         reach = critical * np.sqrt(variances + noise)
         values = np.array([values, values - reach, values + reach]).T
     table = target.labelled(values, ["fit", "lwr", "upr"])
@@ -247,6 +249,8 @@ def predict_glm(
     """
     object = require("predict_glm", object, GeneralizedFit)
     kind = choose("type", type, ["link", "response", "terms"])
+    if not se_fit:
+        warn_unused("without se_fit=True", dispersion=dispersion)
     spread = math.sqrt(object.dispersion if dispersion is None else number("dispersion", dispersion, 0))
     target = target_rows(object, newdata, na_action=na_action, unseen=unseen)
     if kind == "terms":

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from rstep.arguments import abbreviable, choose, number, whole_number
+from rstep.arguments import abbreviable, choose, number, warn_unused, whole_number
 from rstep.base.alignment import refuse_reordered, row_labels, unlabelled
 from rstep.base.functions.covariance import columns_of
 from rstep.base.types import MatrixLike, VectorLike
@@ -114,6 +114,7 @@ def ksmooth(
     across = across[order]
     up = up[order]
     if x_points is not None:
+        warn_unused("beside x_points", range_x=range_x, n_points=n_points)
         grid = np.sort(vector_of("x_points", x_points))
     else:
         ends = across if range_x is None else vector_of("range_x", range_x)

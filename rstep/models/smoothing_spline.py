@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from rstep.arguments import abbreviable, number, whole_number
+from rstep.arguments import abbreviable, number, warn_unused, whole_number
 from rstep.base.alignment import refuse_reordered, row_labels
 from rstep.base.types import MatrixLike, VectorLike
 from rstep.display.numbers import format_number
@@ -159,6 +159,10 @@ def smooth_spline(
     call = Apply(Name("smooth.spline"), shown, [name.rstrip("_").replace("_", ".") for name in given])
     if len(given.keys() & {"df", "spar", "lambda_"}) > 1:
         raise ArgumentError("give only one of df, spar and lambda_")
+    if all_knots:
+        warn_unused("with all_knots=True", nknots=nknots)
+    if cv:
+        warn_unused("with cv=True", df_offset=df_offset, penalty=penalty)
     across, up = coordinates_of(x, y)
     if not (len(up) and np.isfinite(across).all() and np.isfinite(up).all()):
         raise DataError("smooth_spline() needs points without missing or infinite values")

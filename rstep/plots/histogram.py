@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from rstep.arguments import choose, number
+from rstep.arguments import choose, number, warn_unused
 from rstep.base.functions.pretty import round_breaks
 from rstep.base.types import MatrixLike, VectorLike
 from rstep.errors import ArgumentError, DataError
@@ -66,7 +66,11 @@ def hist(
         if freq is not None and bool(freq) == bool(probability):
             raise ArgumentError("freq and probability contradict each other")
         freq = not probability
-    edges = bin_edges(values, breaks if nclass is None else nclass)
+    if nclass is not None and isinstance(breaks, str) and breaks == "Sturges":
+        breaks = nclass
+    else:
+        warn_unused("beside breaks", nclass=nclass)
+    edges = bin_edges(values, breaks)
     counts = bin_counts(values, edges, right, include_lowest, number("fuzz", fuzz, 0))
     widths = np.diff(edges)
     bins = {
@@ -79,6 +83,8 @@ def hist(
     }
     if not plot:
         parameters(given)
+        heights = "freq" if probability is None else "probability"
+        warn_unused("with plot=False", **{heights: freq is not None}, **given)
         return Drawn(None, bins, "histogram")
     ax = plot_histogram(bins, freq, density, angle, border=border, labels=labels, add=add, ax=ax, **given)
     if variable.per_day and not add:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from rstep.arguments import whole_number
+from rstep.arguments import warn_unused, whole_number
 from rstep.base.coercion import from_factor
 from rstep.base.factors import Factor
 from rstep.base.types import DataLike
@@ -137,6 +137,8 @@ def termplot(
     if not plot:
         names = [next(names_in(fit.terms.variables[label]), label) for label in labels]
         return {name: table if se else table[["x", "y"]] for name, table in zip(names, tables, strict=True)}
+    if not partial_resid:
+        warn_unused("without partial_resid=True; col_term colours the lines", col=given.get("col"))
     style, around = parameters(given | ({} if isinstance(ylim, str) else {"ylim": ylim}), col=col_res)
     partial = parts.to_numpy() + fit.residual_array[:, None]
     spans = [

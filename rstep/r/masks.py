@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from rstep.arguments import abbreviable, flattened
+from rstep.arguments import abbreviable, flattened, warn_unused
 from rstep.base.assignment import element_assigned
 from rstep.base.brackets import owned_value
 from rstep.base.calling import Builtin, builtin
@@ -141,6 +141,7 @@ def subset(x: Value, subset: object = None, select: object = None, drop: bool = 
             raise ArgumentError("'subset' must be logical")
         rows = logicals(test.cells == 1)
     if not isinstance(x, Frame) and len(x.attrs.get("dim", ())) != 2:
+        warn_unused("on a vector, which has no columns", select=select)
         return subscript(x, [rows])
     columns: Any = ALL
     if select is not None:

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy import linalg
 
-from rstep.arguments import abbreviable, choose, number, probability, whole_number
+from rstep.arguments import abbreviable, choose, number, probability, warn_unused, whole_number
 from rstep.base.types import VectorLike
 from rstep.display.numbers import format_numbers, rounded
 from rstep.display.report import Report
@@ -169,6 +169,10 @@ def boot_ci(
         kinds.remove("stud")
     if "bca" not in asked and boot_out.resamples is None and L is None:
         kinds = [kind for kind in kinds if kind != "bca"]
+    if "bca" not in kinds:
+        warn_unused('without type="bca"', L=L)
+    if "stud" not in kinds:
+        warn_unused('without type="stud"', var_t=var_t, var_t0=None if "norm" in kinds else var_t0)
     intervals = {kind: np.column_stack([levels, makers[kind]()]) for kind in kinds}
     centre = replicates.centre
     if hinv is not None:

@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 import numpy as np
 import pandas as pd
 
-from rstep.arguments import abbreviable_beside, choose, whole_number
+from rstep.arguments import abbreviable_beside, choose, warn_unused, whole_number
 from rstep.base.alignment import refuse_reordered, row_labels
 from rstep.base.convert import as_value, to_column
 from rstep.base.random import Stream, stream
@@ -171,6 +171,7 @@ def boot(
             raise ArgumentError(
                 "ran_gen makes the draws of a parametric bootstrap, so call set_seed() instead"
             )
+        warn_unused('with sim="parametric", where ran_gen makes the draws', strata=strata)
         resamples = None
         original = statistic(data, **arguments)
         values = (statistic(data if ran_gen is None else ran_gen(data, mle), **arguments) for _ in range(R))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rstep.arguments import choose
+from rstep.arguments import choose, warn_unused
 from rstep.base.calling import builtin
 from rstep.base.functions.common import number_grid
 from rstep.base.printing import cell_texts
@@ -57,6 +57,8 @@ def dist(x: Value, method: str = "euclidean", p: float = 2) -> Vector:
     from scipy.spatial.distance import pdist
 
     method = choose("method", method, list(METRICS))
+    if method != "minkowski":
+        warn_unused('without method="minkowski"', p=p != 2)
     cells, (labels, _) = number_grid(x)
     if np.isnan(cells).any():
         raise DataError("dist() has missing values; leave their rows out with na.omit()")

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from rstep.arguments import choose, whole_number
+from rstep.arguments import choose, warn_unused, whole_number
 from rstep.base.calling import Builtin, builtin
 from rstep.base.coercion import numeric_cells
 from rstep.base.functions.common import ONE, length_given, number_grid
@@ -52,6 +52,8 @@ def _lines_or_steps(
 ) -> Callable[[Vector], np.ndarray]:
     places, heights = points
     is_linear = choose("method", method, ["linear", "constant"]) == "linear"
+    if is_linear:
+        warn_unused('without method="constant"', f=f != 0)
     rules = numeric_cells(rule)
     left = yleft if yleft is not None else heights[0] if rules[0] == 2 else np.nan
     right = yright if yright is not None else heights[-1] if rules[-1] == 2 else np.nan
@@ -101,6 +103,8 @@ def approx(
     f: float = 0,
 ) -> List:
     points = _points(x, y)
+    if xout is not None:
+        warn_unused("beside xout", n=n != 50)
     xout = _evenly(points, n) if xout is None else xout
     return new_list(
         [xout, doubles(_lines_or_steps(points, method, yleft, yright, rule, f)(xout))], ["x", "y"]
@@ -130,6 +134,8 @@ def spline(
     points = _points(x, y)
     if xout is None:
         xout = _evenly(points, 3 * len(points[0]) if n is None else n)
+    else:
+        warn_unused("beside xout", n=n)
     return new_list([xout, doubles(_spline(points, method)(numeric_cells(xout)))], ["x", "y"])
 
 

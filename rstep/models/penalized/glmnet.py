@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import pandas as pd
 
-from rstep.arguments import abbreviable, whole_number
+from rstep.arguments import abbreviable, warn_unused, whole_number
 from rstep.base.factors import Factor
 from rstep.base.types import DataLike, InData, MatrixLike, VectorLike
 from rstep.display.numbers import number_label, rounded, signif
@@ -292,6 +292,8 @@ def call_and_design(
     function: str, x: MatrixLike | FormulaLike, y: VectorLike | DataLike | None, arguments: dict[str, Any]
 ) -> tuple[Call, Design]:
     """For a matrix and a response, or for a formula and its data, which may stand in the place of y."""
+    if arguments["lambda_"] is not None:
+        warn_unused("beside lambda_", **{name: arguments[name] for name in ("nlambda", "lambda_min_ratio")})
     if not isinstance(x, str | Formula):
         call = matrix_call(function, x, y, arguments)
         return call, MatrixDesign(call)

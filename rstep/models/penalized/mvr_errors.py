@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from rstep.arguments import abbreviable, choose, whole_number
+from rstep.arguments import abbreviable, choose, warn_unused, whole_number
 from rstep.base.types import DataLike
 from rstep.base.values import Vector, new_array, with_attrs
 from rstep.display.numbers import format_numbers
@@ -124,6 +124,8 @@ def errors_of(
         choose("estimate", each, ["all", "train", *validated, "test"]) for each in np.ravel(estimate).tolist()
     ]
     names = usable if "all" in names else names
+    if "test" not in names:
+        warn_unused('without estimate="test"', newdata=newdata)
     counts = np.arange(1, fit.ncomp + 1) if ncomp is None else counts_of("ncomp", ncomp, fit)
     counts = np.append(0, counts) if intercept else counts
     rows = []

@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from rstep.arguments import choose
+from rstep.arguments import choose, warn_unused
 from rstep.base.alignment import refuse_reordered
 from rstep.base.types import DataLike, MatrixLike, VectorLike
 from rstep.display.numbers import format_numbers
@@ -139,6 +139,8 @@ def predict_glmnet(
     [1, 0]
     """
     kind = choose("type", type, TYPES)
+    if kind in ("coefficients", "nonzero"):
+        warn_unused(f'with type="{kind}"', newx=newx, newdata=newdata, newoffset=newoffset)
     if kind == "coefficients":
         return coef_glmnet(object, s, exact, **again)
     _check_repeated(object, again)

@@ -7,7 +7,7 @@ from typing import ClassVar
 import numpy as np
 import pandas as pd
 
-from rstep.arguments import abbreviable, choose, whole_number
+from rstep.arguments import abbreviable, choose, warn_unused, whole_number
 from rstep.base.convert import as_value
 from rstep.base.functions.covariance import columns_of
 from rstep.base.types import MatrixLike
@@ -77,7 +77,9 @@ def cov_rob(
         raise DataError(f"cov_rob needs a column, and two rows more than columns, but x is {n} × {p}")
     core = None
     good = np.arange(n)
-    if method != "classical":
+    if method == "classical":
+        warn_unused('with method="classical"', quantile_used=quantile_used, nsamp=nsamp != "best")
+    else:
         for title, column in zip(columns.titles, columns.cells, strict=True):
             if np.ptp(np.quantile(column, [0.25, 0.75])) == 0:
                 raise DataError(f"the middle half of {title} is one value, so the best half has no scatter")

@@ -1,12 +1,13 @@
 """Summaries, covariances, intervals and predictions of robust fits."""
 
+import math
 from dataclasses import replace
 from typing import Any, cast
 
 import numpy as np
 import pandas as pd
 
-from rstep.arguments import abbreviable, choose, matched_call
+from rstep.arguments import abbreviable, choose, matched_call, warn_unused
 from rstep.base.types import DataLike, VectorLike
 from rstep.display.numbers import format_general, format_number, format_numbers, nan_as_na, rounded, signif
 from rstep.display.options import report_digits, settings
@@ -289,15 +290,21 @@ def _predict(
     newdata: DataLike | None = None,
     se_fit: bool = False,
     scale: float | None = None,
+    df: float = math.inf,
+    interval: str = "none",
     *args: object,
     **named: object,
 ) -> Any:
     """The other arguments are those of `predict_lm`."""
     _warn_if_aliased(object, newdata)
     if isinstance(object, MFit) and scale is None:
-        # As in MASS, the intervals of an rlm fit use the normal distribution.
-        scale = object.scale
-    return matched_call("predict()", predict_lm, (object, newdata, se_fit, scale, *args), named)
+        if se_fit or interval != "none":
+            # As in MASS, the intervals of an rlm fit use the normal distribution.
+            scale = object.scale
+        else:
+            warn_unused("without se_fit=True or an interval", df=df != math.inf)
+            df = math.inf
+    return matched_call("predict()", predict_lm, (object, newdata, se_fit, scale, df, interval, *args), named)
 
 
 @predict.register

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from rstep.arguments import abbreviable, choose, number, whole_number
+from rstep.arguments import abbreviable, choose, number, warn_unused, whole_number
 from rstep.base.types import DataLike
 from rstep.errors import ArgumentError, warn
 from rstep.formula.folds import Folds
@@ -84,6 +84,8 @@ def _step(
         warn_of_zero_weights(fit)
 
     test = choose("test", test or rule.test or "none", search.scorer.tests)
+    if not trace and test not in ("none", rule.test):
+        warn_unused("with trace=0, since it only adds to the printed tables and does not select", test=test)
     header = criterion_name(fit, settings.scale) if rule.criterion.name == "AIC" else rule.criterion.name
     printer = Trace(test, settings.scale, header, mass_headers(fit) if route.as_mass else {})
     path = search.run(rule, route.steps, header, printer if number("trace", trace, 0) else None, keep)
