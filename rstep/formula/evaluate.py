@@ -125,7 +125,7 @@ class Evaluator(Workspace):
                 raise
             placed = self.explained(node, error)
         except MISUSE as error:
-            placed = FormulaError(f"{one_line(node)[:80]} failed: {error}")
+            placed = FormulaError(f"{one_line(node)[:80]} failed: {error}{_hint_about_na(error)}")
         placed.args = (f"{placed}{underlined(node.place)}",)
         vars(placed)["located"] = True
         raise placed
@@ -371,6 +371,13 @@ class Evaluator(Workspace):
             found = attribute(self.for_python(owner, by_row), node.name)
         self.may_mix_rows()
         return self.converted(found, node.name, not by_row)
+
+
+def _hint_about_na(error: Exception) -> str:
+    """NumPy and pandas cannot decide a condition that is NA."""
+    if "NA" not in str(error).split():
+        return ""
+    return ". A condition on a missing value is NA; ifelse() and as.numeric() keep such rows missing"
 
 
 def _is_plain(value: object) -> bool:

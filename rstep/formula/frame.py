@@ -16,7 +16,7 @@ from rstep.errors import ArgumentError, DataError, did_you_mean, warn
 from rstep.formula.codings import contrast_matrix
 from rstep.formula.evaluate import Evaluator
 from rstep.formula.learning import Learner, Memory
-from rstep.formula.levels import check_factor, warn_of_lookalikes, with_used_levels
+from rstep.formula.levels import check_factor, warn_of_blanks, warn_of_lookalikes, with_used_levels
 from rstep.formula.names import Names
 from rstep.formula.row_by_row import mixes_rows
 from rstep.formula.rows import OFFSET, SUBSET, WEIGHTS, Rows
@@ -333,6 +333,7 @@ def _completed(frame: ModelFrame, new: dict[str, Variable], evaluator: Learner) 
             if not frame.keeps_levels or value.kind == "text":
                 value = variables[label] = with_used_levels(value, label)
             if label in new and frame.training is None:
+                warn_of_blanks(value, label)
                 warn_of_lookalikes(value, label)
     return _with_contrasts(frame)
 
@@ -360,8 +361,10 @@ def without_gaps(rows: Rows, gaps: dict[str, np.ndarray]) -> Rows:
 
 
 def _why_no_rows(rows: Rows) -> str:
+    if rows.chosen is not None and (rows.chosen < 0).all():
+        return "subset selects no rows"
     if not rows.gaps:
-        return "the data has no rows" if rows.chosen is None else "subset selects no rows"
+        return "the data has no rows"
     label, mask = max(rows.gaps.items(), key=lambda item: item[1].sum())
     return f"there are no complete rows: {label} is missing in {mask.sum():,} of {len(mask):,}"
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from rstep.base.factors import Factor
 from rstep.base.values import Vector
-from rstep.errors import DataError, warn
+from rstep.errors import DataError, counted, warn
 from rstep.formula.values import MAX_LEVELS, NotNumbers, is_spoiled_numbers
 
 
@@ -31,6 +31,15 @@ def check_factor(factor: Factor, label: str, is_column: bool, row_labels: pd.Ind
         )
     if len(factor.levels) > MAX_LEVELS:
         raise DataError(f"{label} has {len(factor.levels):,} levels; the limit is {MAX_LEVELS:,}")
+
+
+def warn_of_blanks(factor: Factor, label: str) -> None:
+    """A file's empty cell of text is a level, which sorts first and so hides in the intercept."""
+    if "" in factor.levels and (count := int((factor.codes == factor.levels.index("")).sum())):
+        warn(
+            f"{label} is empty text in {counted(count, 'row')}, which counts as a level; "
+            'if it means missing, read the file with na_strings=["NA", ""] or replace it by NaN'
+        )
 
 
 def warn_of_lookalikes(factor: Factor, label: str) -> None:

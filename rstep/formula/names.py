@@ -137,6 +137,8 @@ class Names:
     def unknown(self, name: str) -> RStepError:
         if self._todays_frame_with(name) is not None:
             hint = f" The fit has an older copy of the data; use update(fit, data={self.source.data_name})."
+        elif self.table.index is not None and name in self.table.index.names:
+            hint = " It is in the data's index; reset_index() makes it a column."
         else:
             columns = [*self.table.columns, *(str(key) for table in self.source.attached for key in table)]
             variables = (each for each in self.caller.names() if _is_data(self.caller.get(each)))

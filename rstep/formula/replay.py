@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from rstep.base import times
 from rstep.base.coercion import from_factor, text_cells, to_factor
@@ -77,6 +78,14 @@ class Replayer(Evaluator):
             raise DataError(f"{name} is a factor in newdata, but held numbers in the fit")
         return value
 
+    def for_python(self, value: object, by_row: bool) -> Any:
+        column = super().for_python(value, by_row)
+        for name in self.memory.columns:
+            if self.values.get(name) is value and isinstance(column, pd.Series):
+                fitted = self.names.source.variables.get(name, self.names.source.column(name))
+                return _with_dtype_of(fitted, column)
+        return column
+
     @property
     def fitted_names(self) -> set[str]:
         return {*self.names.source.columns, *self.names.source.variables}
@@ -146,6 +155,19 @@ def _with_levels_of(known: Any, value: Vector) -> Vector:
     if None in known.attrs["levels"]:
         cells = np.where(np.isnan(cells), known.attrs["levels"].index(None) + 1, cells)
     return Vector(cells, "integer", {**cell_attrs(known), "levels": (*known.attrs["levels"], *beyond)})
+
+
+def _with_dtype_of(fitted: object, column: pd.Series) -> pd.Series:
+    """`g.cat.codes` and `when.dt.hour` must mean what they did, so the fit's categories and time zone hold."""
+    dtype = getattr(fitted, "dtype", None)
+    if isinstance(dtype, pd.DatetimeTZDtype) and isinstance(column.dtype, pd.DatetimeTZDtype):
+        return column.dt.tz_convert(dtype.tz)
+    if isinstance(dtype, pd.CategoricalDtype):
+        found = column.astype("category").cat.remove_unused_categories()
+        unseen = [each for each in found.cat.categories if each not in dtype.categories]
+        categories = [*dtype.categories, *unseen] if unseen else dtype.categories
+        return found.cat.set_categories(categories, ordered=dtype.ordered)
+    return column
 
 
 def _with_time_of(known: Value | None, name: str, value: Vector) -> Vector:

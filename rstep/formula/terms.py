@@ -127,6 +127,19 @@ class Formula(Report):
         return Formula(response, right, {**self.variables, **change.variables}, change.caller or self.caller)
 
 
+def warn_of_idle_powers(node: Node) -> None:
+    """Among terms `^` crosses, so `x^2` is x. Call this on what the user wrote, before `.` is replaced."""
+    match node:
+        case Chain(operators=["^"], operands=[Name() | Apply() as base, Constant()]) if one_line(base) != ".":
+            text = one_line(node)[:80]
+            warn(f"in a formula {text} is just {one_line(base)[:80]}; for the power, write I({text})")
+        case Chain() if set(node.operators) <= {"+", "-", "*", "/", ":"}:
+            for operand in node.operands:
+                warn_of_idle_powers(operand)
+        case Group():
+            warn_of_idle_powers(node.inner)
+
+
 def functions_in(node: Node) -> Iterator[str]:
     """The names of the functions that an expression calls."""
     if isinstance(node, Apply) and node.bracket == "(" and isinstance(node.target, Name):

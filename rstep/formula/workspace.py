@@ -18,7 +18,7 @@ from rstep.base.values import (
     raw_names,
     with_attrs,
 )
-from rstep.errors import FormulaError
+from rstep.errors import FormulaError, warn
 from rstep.formula.names import Names, rows_in
 from rstep.formula.python_calls import column_for_python, value_for_python
 from rstep.formula.source import Source
@@ -167,10 +167,18 @@ class Workspace:
         run = partial(function, *(each for name, each in named if not name), **keywords)
         if is_rsteps(function):
             return run()
+        faults = []
         try:
-            return run()
+            with np.errstate(invalid="call", call=lambda kind, _: faults.append(kind)):
+                result = run()
         except (AttributeError, AssertionError) as error:
             raise FormulaError(f"{one_line(node)[:80]} failed: {error}") from error
+        if faults and np.any(pd.isna(result)):
+            warn(
+                f"NaNs produced: in {one_line(node)[:80]}, values lie outside a function's domain, "
+                "and count as missing"
+            )
+        return result
 
 
 def is_floats(column: object) -> TypeGuard[np.ndarray]:

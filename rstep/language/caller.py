@@ -246,7 +246,7 @@ class Caller(Environment):
             return {name: self.holder_of(value) for name, value in values.items()}
         if function is not None and not values.keys() <= set(spellings.parameters):
             spellings = Spellings("", spellings.positional, spellings.named, tuple(values))
-        return {name: spellings.bound.get(name, UNKNOWN) for name in values}
+        return {name: spellings.bound.get(name) or self.holder_of(value) for name, value in values.items()}
 
     def holder_of(self, value: object) -> Argument:
         """A prompt keeps no source. There a value goes by the variable, among those the code uses, that holds it."""

@@ -57,6 +57,7 @@ HINTS = {
     "=": "write ~ or ==",
     "{": 'to fill in a Python variable, write f"..."',
     "in": "write %in% c(...)",
+    "not": "for `x not in`, write !(x %in% c(...))",
     ":": "inside quotes, subscripts are R's, as in X[, 1]",
 }
 

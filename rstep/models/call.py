@@ -16,7 +16,15 @@ from rstep.errors import ArgumentError, DataError, UnknownArgument, did_you_mean
 from rstep.formula.frame import ModelFrame, build_frame
 from rstep.formula.rows import OFFSET, SUBSET, WEIGHTS
 from rstep.formula.source import Source, as_table, is_table, new_source, owned, same_data
-from rstep.formula.terms import Formula, Terms, formula_of_columns, functions_in, read_formula, read_terms
+from rstep.formula.terms import (
+    Formula,
+    Terms,
+    formula_of_columns,
+    functions_in,
+    read_formula,
+    read_terms,
+    warn_of_idle_powers,
+)
 from rstep.formula.values import from_python, is_logical, missing_rows
 from rstep.language.caller import ABSENT, NOWHERE, Argument, Caller, Environment
 from rstep.language.deparse import quote, wrapped
@@ -125,7 +133,9 @@ def record_model(function: str, formula: object, **arguments: object) -> tuple[C
     """`record_call` for the user's running call, and its model frame."""
     caller = Caller()
     call = record_call(function, caller, formula, **arguments)
-    return call, call.build_frame(caller)
+    frame = call.build_frame(caller)
+    warn_of_idle_powers(call.formula.right)
+    return call, frame
 
 
 def record_call(function: str, caller: Caller, formula: object, **arguments: object) -> Call:
@@ -231,6 +241,7 @@ def updated_call(
             if callable(caller.variable(name, is_function=True)):
                 kept.pop(name + "()", None)
         expanded = call.with_formula(frame.terms.formula.updated(change)).terms()
+        warn_of_idle_powers(change.right)
         call = call.with_formula(expanded.simplified().formula)
     # What the user names anew means what it means now, unless it is a variable of the model's rows.
     in_model = set(names_in(frame.terms.formula.node))

@@ -321,3 +321,63 @@ def test_a_text_response_is_not_taken_for_a_missing_value():
 
 def test_a_list_of_one_reaches_python_as_a_list(mtcars):
     assert nobs(lm("mpg ~ wt", mtcars, subset="cyl.isin([4])")) == 11
+
+
+@pytest.mark.parametrize(
+    "new", [["b", "d"], pd.Categorical(["b", "d"]), pd.Categorical(["b", "d"], list("zdb"))]
+)
+def test_python_code_sees_new_rows_in_the_fits_categories(d, new):
+    d["g"] = pd.Categorical(d["g"], list("dcba"))
+    line = np.polyfit(d["g"].cat.codes, d["y"], 1)
+    assert predict(lm("y ~ g.cat.codes", d), {"g": new}).to_numpy() == approx(np.polyval(line, [2, 0]))
+
+
+def test_python_code_sees_new_rows_in_the_fits_time_zone(d):
+    d["when"] = pd.date_range("2024-01-01", periods=40, freq="h", tz="Asia/Tokyo")
+    fit = lm("y ~ when.dt.hour", d)
+    new = d.assign(when=d["when"].dt.tz_convert("UTC")).head(5)
+    assert predict(fit, new).to_numpy() == approx(fitted(fit).head(5).to_numpy())
+
+
+def test_rows_lost_to_a_python_functions_domain_are_reported(d):
+    def root(x):
+        return np.sqrt(x - 3)
+
+    def safe_root(x):
+        return np.where(x > 3, np.sqrt(x - 3), 0)
+
+    for text in ("y ~ np.log(x - 3)", "y ~ root(x)"):
+        with pytest.warns(RStepWarning, match="NaNs produced"):
+            assert nobs(lm(text, d)) == (d["x"] > 3).sum()
+    assert nobs(lm("y ~ safe_root(x) + np.log(x.shift(1))", d)) == 39
+
+
+def test_a_power_outside_a_call_is_reported(d):
+    with pytest.warns(RStepWarning, match=r"x\^2 is just x; for the power, write I\(x\^2\)"):
+        fit = lm("y ~ x + x**2", d)
+    with pytest.warns(RStepWarning, match=r"log\(x\)\^2 is just log\(x\)"):
+        update(fit, ". ~ . + g:log(x)^2")
+    assert len(coef(update(lm("y ~ .^2", d[["x", "y"]]), ". ~ .^2 + I(x^2)"))) == 3
+
+
+def test_empty_text_as_a_level_is_reported(d):
+    d.loc[:2, "g"] = ""
+    with pytest.warns(RStepWarning, match="g is empty text in 3 rows"):
+        assert nobs(lm("y ~ g", d)) == 40
+    assert nobs(lm("y ~ g", d, subset="g != ''")) == 37
+
+
+@pytest.mark.parametrize(
+    ("text", "subset", "message"),
+    [
+        ("y ~ np.where(g == 'a', 1, 0)", None, "ifelse"),
+        ("y ~ (g == 'a').astype(int)", None, "as.numeric"),
+        ("y ~ x", "g == 'A'", "subset selects no rows"),
+        ("y ~ x", "g not in ['a']", "%in%"),
+        ("y ~ year", None, "reset_index"),
+    ],
+)
+def test_an_error_on_a_messy_frame_names_its_cause(d, text, subset, message):
+    d.loc[0, "g"] = None
+    with pytest.raises((DataError, FormulaError), match=message):
+        lm(text, d.rename_axis("year"), subset=subset)

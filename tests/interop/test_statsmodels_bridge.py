@@ -48,3 +48,8 @@ def test_an_export_gives_robust_covariances(mtcars):
 def test_a_statsmodels_fit_stands_for_the_same_lm(mtcars, function):
     theirs = function(smf.ols("mpg ~ wt + hp", mtcars).fit())
     assert np.asarray(theirs) == approx(np.asarray(function(r.lm("mpg ~ wt + hp", mtcars))), nan_ok=True)
+
+
+def test_the_call_names_the_data_of_a_statsmodels_fit(mtcars):
+    chosen = r.step(smf.ols("mpg ~ wt + drat", mtcars).fit(), trace=0)
+    assert repr(chosen.call) == "lm(formula = mpg ~ wt, data = mtcars)"
