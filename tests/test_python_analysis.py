@@ -149,3 +149,25 @@ def test_a_name_in_quotes_reaches_only_what_the_code_could_call(code, mtcars, tm
 def test_a_missing_column_is_not_taken_for_a_function(text, mtcars):
     with pytest.raises(FormulaError, match="is not a column of the data"):
         lm(text, mtcars)
+
+
+@pytest.mark.parametrize("needed", [["x"], ["x", "z"]])
+def test_pairs_that_split_only_the_complete_rows_are_refused(needed, random_frame):
+    d = random_frame(0)
+    d.loc[:4, "x"] = np.nan
+    d.loc[9, "z"] = np.nan
+    fit = lm("y ~ x", d)
+
+    def by_group(rows):
+        return [(np.flatnonzero(rows["b"] != b), np.flatnonzero(rows["b"] == b)) for b in set(rows["b"])]
+
+    assert rstep.cv(fit, folds=by_group(d)).value == approx(rstep.cv(fit, folds=d["b"]).value)
+    assert len(rstep.cv(fit, folds=[(np.arange(30), np.arange(30, 40))]).predictions) == 10
+    with pytest.raises(DataError, match="must count all 60 rows"):
+        rstep.cv(fit, folds=by_group(d.dropna(subset=needed)))
+
+
+@pytest.mark.parametrize("folds", [5, "b"])
+def test_one_value_is_no_set_of_folds(folds, random_frame):
+    with pytest.raises(RStepError, match="for a number of folds, give K"):
+        rstep.cv(lm("y ~ x", random_frame(0)), folds=folds)

@@ -112,6 +112,10 @@ def make_splits(
         return _splitter_folds(frame, folds)
     if isinstance(folds, Iterator) or (isinstance(folds, list | tuple) and folds and _is_pair(folds[0])):
         return _paired_folds(frame, list(folds))
+    if np.isscalar(folds):
+        raise ArgumentError(
+            'folds takes a label for each row, such as data["group"]; for a number of folds, give K'
+        )
     if folds is not None:
         return _labelled_folds(frame, _for_rows(frame, folds, "folds"))
     if m is None and holdout is not None:
@@ -210,7 +214,21 @@ def _paired_folds(frame: ModelFrame, given: list[Any]) -> Splits:
             raise ArgumentError(f"the pairs in folds hold positions from 0 to {count - 1:,}")
         return usable[np.isin(places, values)]
 
-    return _from_pairs(frame, "given pairs", [(own(fit), own(test)) for fit, test in given], {"folds": given})
+    pairs = [(own(fit), own(test)) for fit, test in given]
+    _refuse_pairs_of_fewer_rows(frame, given)
+    return _from_pairs(frame, "given pairs", pairs, {"folds": given})
+
+
+def _refuse_pairs_of_fewer_rows(frame: ModelFrame, given: list[Any]) -> None:
+    """Pairs that end early were made on a shorter frame if they test all its rows, or it has the model's length."""
+    span = 1 + max((int(np.max(part, initial=0)) for pair in given for part in pair), default=-1)
+    if not 0 < span <= in_data(frame).max():
+        return
+    if span == len(frame) or len(np.unique(np.concatenate([test for _, test in given]))) == span:
+        raise DataError(
+            f"the pairs in folds split {span:,} rows, but their positions must count all {len(frame.rows.labels):,} "
+            "rows of the data; split the data before dropna(), or fit the model on the frame that you split"
+        )
 
 
 def _from_pairs(
