@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
-from rstep.arguments import whole_number
+from rstep.arguments import abbreviable, choose, whole_number
 from rstep.base import draws, rejection
 
 Method = TypeVar("Method", bound=Callable[..., object])
@@ -107,6 +107,8 @@ class Stream:
     def __init__(self, seed: int | None = None) -> None:
         self._generator = np.random.MT19937()
         self._process = os.getpid()
+        # R before 3.6 drew a whole number by rounding a uniform one down.
+        self.rounds = False
         self.seed(seed)
 
     def _after_fork(self) -> None:
@@ -179,7 +181,16 @@ class Stream:
         """Uniform numbers for a round of rejection sampling, in which half the candidates or more fit."""
         return self._ahead(width * (min(2 * draws_wanted, BLOCK // 2) + 8))
 
+    def _rounded(self, sizes: np.ndarray) -> np.ndarray:
+        """A place in an urn of each of these sizes. A large urn takes two uniform numbers."""
+        if sizes.max(initial=0) <= MOST_DRAWS:
+            return (sizes * self.uniform(len(sizes))).astype(np.int64)
+        pairs = self.uniform(2 * len(sizes))
+        return (sizes * ((np.floor(pairs[::2] * 2.0**25) + pairs[1::2]) * 2.0**-25)).astype(np.int64)
+
     def _with_replacement(self, n: int, size: int) -> np.ndarray:
+        if self.rounds:
+            return self._rounded(np.full(size, n))
         span, width = _span_and_width(n)
         out = np.empty(size, dtype=np.int64)
         done = 0
@@ -192,8 +203,8 @@ class Stream:
         return out
 
     def _without_replacement(self, n: int, size: int) -> np.ndarray:
-        out = np.empty(size, dtype=np.int64)
-        done = 0
+        out = self._rounded(n - np.arange(size)) if self.rounds else np.empty(size, dtype=np.int64)
+        done = size if self.rounds else 0
         while done < size:
             span, width = _span_and_width(n - done)
             # A smaller urn takes narrower candidates, so a round ends where that begins.
@@ -212,6 +223,10 @@ class Stream:
         light = np.flatnonzero(cutoff < 1)
         queue = np.concatenate([light, np.flatnonzero(cutoff >= 1)[::-1]])
         _run(draws.alias_table, len(prob), cutoff, alias, queue, len(light))
+        if self.rounds:
+            spots = len(prob) * self.uniform(size)
+            items = spots.astype(np.int64)
+            return np.where(spots - items < cutoff[items], items, alias[items])
         span, width = _span_and_width(len(prob))
         out = np.empty(size, dtype=np.int64)
         done = 0
@@ -275,9 +290,28 @@ def stream(seed: int | None = None) -> Stream:
     return _GLOBAL if seed is None else Stream(seed)
 
 
-def set_seed(seed: float | None) -> None:
+def set_kinds(kind: str | None, normal_kind: str | None, sample_kind: str | None) -> None:
+    """Of R's generators only the default ones are offered, but both of its samplers are."""
+    if kind is not None:
+        choose("kind", kind, ["Mersenne-Twister", "default"])
+    if normal_kind is not None:
+        choose("normal_kind", normal_kind, ["Inversion", "default"])
+    if sample_kind is not None:
+        _GLOBAL.rounds = (
+            choose("sample_kind", sample_kind, ["Rejection", "Rounding", "default"]) == "Rounding"
+        )
+
+
+@abbreviable
+def set_seed(
+    seed: float | None,
+    kind: str | None = None,
+    normal_kind: str | None = None,
+    sample_kind: str | None = None,
+) -> None:
     """Start R's random stream at `seed`, as R's `set.seed` does; None starts it at random.
 
+    `sample_kind="Rounding"` samples as R did before 3.6, until `"Rejection"` is asked for.
     NumPy's own generators are not affected.
 
     >>> from rstep import *
@@ -285,5 +319,6 @@ def set_seed(seed: float | None) -> None:
     >>> runif(2)
     array([0.26550866, 0.3721239 ])
     """
+    set_kinds(kind, normal_kind, sample_kind)
     # R drops a fraction, as in set.seed(pi).
     _GLOBAL.seed(int(seed) if isinstance(seed, float) and np.isfinite(seed) else seed)  # type: ignore[arg-type]

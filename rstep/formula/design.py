@@ -100,6 +100,10 @@ class Design(SlabMatrix):
                 width *= len(self._suffixes(label, block))
         return width
 
+    def shape_of(self, block: Block) -> list[int]:
+        """How many columns each variable of the term has. The first varies fastest."""
+        return [len(self._suffixes(label, block)) for label in block.term]
+
     @cached_property
     def names(self) -> tuple[str, ...]:
         names = []

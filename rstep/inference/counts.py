@@ -12,6 +12,7 @@ from rstep.base.alignment import in_order_of, unlabelled
 from rstep.base.coercion import to_factor
 from rstep.base.convert import as_value, to_python
 from rstep.base.functions.common import number_grid
+from rstep.base.random import stream
 from rstep.base.types import MatrixLike, VectorLike
 from rstep.base.values import (
     SHAPE,
@@ -25,6 +26,7 @@ from rstep.base.values import (
     only,
     shaped,
 )
+from rstep.display.numbers import number_label
 from rstep.errors import ArgumentError, DataError, warn
 from rstep.inference.groups import (
     complete_pairs,
@@ -39,15 +41,19 @@ from rstep.inference.htest import (
     sample_of,
     sided,
 )
+from rstep.inference.random_tables import random_table
 from rstep.language.caller import argument_texts
 from rstep.numerics.exact_tails import ConditionalOdds, binomial_p_value, hypergeometric_p_value
 from rstep.numerics.fisher import exact_p_value
+from rstep.progress import progress
 
 # Below this expected count, the chi-squared law is a poor guide.
 FEWEST_EXPECTED = 5
 # The exact tests take time and memory in proportion to the root of the counts.
 MOST_IN_CELL = 10**10
 MOST_TRIALS = 10**12
+# A simulation may draw every case.
+MOST_SIMULATED_CASES = 10**7
 
 
 def _checked(counts: np.ndarray, whole: bool = False) -> np.ndarray:
@@ -146,6 +152,28 @@ def _given_shares(p: VectorLike | None, count: int, rescale: bool) -> np.ndarray
     return shares / shares.sum()
 
 
+def _simulated_p_value(counts: np.ndarray, expected: np.ndarray, statistic: float, B: int) -> float:
+    """The share of random counts, the observed ones among them, whose statistic is at least as large."""
+    counts = _checked(counts, whole=True)
+    total = whole_number("the total of the counts to simulate", counts.sum(), 1, MOST_SIMULATED_CASES)
+    is_table = counts.ndim == 2 and min(counts.shape) > 1
+    margins = [counts.sum(axis).astype(int).tolist() for axis in (1, 0)] if is_table else []
+    means = expected.ravel()
+    as_large = 0
+    with progress("chisq_test", B) as report:
+        for done in range(B):
+            if is_table:
+                drawn = np.ravel(random_table(*margins))
+            else:
+                drawn = np.bincount(
+                    stream().indices(len(means), total, True, means / total), None, len(means)
+                )
+            # Equal statistics may differ by rounding.
+            as_large += np.sum((drawn - means) ** 2 / means) >= statistic * (1 - 1e-12)
+            report(done + 1)
+    return float(as_large + 1) / (B + 1)
+
+
 @abbreviable
 def chisq_test(
     x: MatrixLike,
@@ -153,6 +181,8 @@ def chisq_test(
     correct: bool = True,
     p: VectorLike | None = None,
     rescale_p: bool = False,
+    simulate_p_value: bool = False,
+    B: int = 2000,
 ) -> CountTest:
     """R's `chisq.test`: of independence in a table or of two variables, or of counts against the shares `p`.
 
@@ -179,16 +209,25 @@ def chisq_test(
         expected = total * rows * columns
         variances = expected * (1 - rows) * (1 - columns)
         df = (len(rows) - 1) * (len(columns) - 1)
-        if correct and df == 1:
+        if correct and df == 1 and not simulate_p_value:
             allowance = min(0.5, abs(counts - expected).min())
         method = "Pearson's Chi-squared test" + (
             " with Yates' continuity correction" if allowance > 1e-12 else ""
         )
     if not expected.all():
         raise DataError("a whole row or column of the counts is 0; leave it out")
-    _warn_if_sparse(expected)
     statistic = np.sum((abs(counts - expected) - allowance) ** 2 / expected)
     test = chi_squared_test(method, "X-squared", statistic, df, named)
+    if simulate_p_value:
+        B = whole_number("B", B, 1)
+        test = replace(
+            test,
+            method=f"{method} with simulated p-value (based on {number_label(B)} replicates)",
+            parameter=NamedNumber.of("df", math.nan),
+            p_value=_simulated_p_value(counts, expected, statistic, B),
+        )
+    else:
+        _warn_if_sparse(expected)
     return CountTest(**vars(test), counts=table, means=expected, variances=variances)
 
 

@@ -117,7 +117,11 @@ class HypothesisTest(Components):
         parts = []
         for each in (self.statistic, self.parameter):
             if each is not None:
-                cells = format_numbers(np.ravel(each).tolist(), max(1, settings.digits - 2))
+                numbers = np.ravel(each).tolist()
+                if each is self.parameter:
+                    # A test that simulates has no degrees of freedom.
+                    numbers = [None if math.isnan(number) else number for number in numbers]
+                cells = format_numbers(numbers, max(1, settings.digits - 2))
                 parts += [f"{name} = {cell.strip()}" for name, cell in zip(each.index, cells, strict=True)]
         tail = None if math.isnan(self.p_value) else self.p_value
         (p_value,) = format_p_values([tail], max(1, settings.digits - 3))

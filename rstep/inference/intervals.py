@@ -14,6 +14,8 @@ from rstep.models.coefficients import (
     Chosen,
     chosen_coefficients,
     chosen_places,
+    critical_value,
+    interval_columns,
     interval_table,
     standard_errors,
     wald_intervals,
@@ -21,6 +23,7 @@ from rstep.models.coefficients import (
 from rstep.models.fit import Fit
 from rstep.models.generalized import GeneralizedFit
 from rstep.models.linear import LinearFit, MultipleFit
+from rstep.models.nonlinear import NonlinearFit
 from rstep.numerics.blas_threads import one_blas_thread
 from rstep.progress import progress
 
@@ -81,7 +84,9 @@ def _profile_limits(
 
 
 @abbreviable
-def confint_default(object: Fit, parm: Chosen | None = None, level: float = 0.95) -> pd.DataFrame:
+def confint_default(
+    object: Fit | NonlinearFit, parm: Chosen | None = None, level: float = 0.95
+) -> pd.DataFrame:
     """R's `confint.default`: Wald intervals from the normal distribution.
 
     >>> from rstep import *
@@ -89,5 +94,10 @@ def confint_default(object: Fit, parm: Chosen | None = None, level: float = 0.95
            2.5 %  97.5 %
     speed   3.12    4.75
     """
+    if isinstance(object, NonlinearFit):
+        reach = critical_value(level, None) * np.sqrt(vcov(object).to_numpy().diagonal())[:, None] * [-1, 1]
+        names = object.mean.parameters
+        table = pd.DataFrame(object.estimates[:, None] + reach, names, interval_columns(level))
+        return table.iloc[chosen_places(names, parm, "parameter", "parm")]
     fit = require("confint_default", object, Fit)
     return wald_intervals(fit, np.sqrt(vcov(fit, complete=True).to_numpy().diagonal()), None, parm, level)

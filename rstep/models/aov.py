@@ -1,7 +1,9 @@
 """R's `aov`: a linear model that prints as an analysis of variance."""
 
 import math
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import product
 from typing import Any, ClassVar
 
 import numpy as np
@@ -15,18 +17,22 @@ from rstep.display.options import report_digits, settings
 from rstep.display.report import AnovaTable
 from rstep.display.statistics import Columns, statistics_text
 from rstep.display.tables import matrix_text
-from rstep.errors import ArgumentError, FormulaError
+from rstep.errors import ArgumentError, FormulaError, did_you_mean
+from rstep.formula.design import Block
 from rstep.generics import coef, summary, vcov
 from rstep.language.caller import Caller
 from rstep.language.syntax import is_call
 from rstep.models.accessors import require
 from rstep.models.call import record_call
+from rstep.models.coefficients import Chosen, chosen_places
 from rstep.models.fit import missingness_text
 from rstep.models.inputs import Contrasts, FormulaLike
 from rstep.models.linear import LinearFit
 from rstep.numerics.least_squares import TOLERANCE, column_norms
 
 LM_ARGUMENTS = ("subset", "weights", "na_action", "method", "model", "x", "y", "singular_ok", "offset", "tol")
+# For each term, the numbers of its columns that make up each part.
+Split = Mapping[str, Mapping[str, Chosen] | Sequence[Chosen]]
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -134,10 +140,78 @@ class AovSummary(AnovaTable):
         return f"{body}\n{self._remark}".rstrip("\n")
 
 
+def _parts(split: Split, label: str, size: int) -> dict[str, list[int]]:
+    """The places, among its `size` columns, of each part that is asked of this term."""
+    given = split[label]
+    if not isinstance(given, Mapping | list | tuple):
+        raise ArgumentError(
+            f'the split of {label} must list its parts, as in {{"linear": 1, "rest": [2, 3]}}'
+        )
+    parts = (
+        given.items() if isinstance(given, Mapping) else ((f"C{i}", each) for i, each in enumerate(given, 1))
+    )
+    names = [f"{label}{number}" for number in range(1, size + 1)]
+    return {name: chosen_places(names, each, "contrast", f"the split of {label}") for name, each in parts}
+
+
+def _pieces(block: Block, shape: list[int], split: Split, expand: bool) -> Iterator[tuple[str, np.ndarray]]:
+    """The name and the places of each part of a term. An interaction crosses the parts of its factors."""
+    places = np.arange(math.prod(shape))
+    # A factor that another is nested in has no contrasts in their interaction.
+    divided = set(block.term).intersection(split) - block.dummies
+    if (label := ":".join(block.term)) in split:
+        yield from ((name, places[each]) for name, each in _parts(split, label, len(places)).items())
+    elif expand and divided:
+        sides = [
+            _parts(split, factor, size) if factor in divided else {"": list(range(size))}
+            for factor, size in zip(block.term, shape, strict=True)
+        ]
+        for crossing in product(*(side.items() for side in reversed(sides))):
+            names, picks = zip(*crossing, strict=True)
+            yield ".".join(filter(None, names[::-1])), places.reshape(shape[::-1])[np.ix_(*picks)].ravel()
+
+
+def _tested(fit: LinearFit, effects: np.ndarray) -> list[float]:
+    """A row of the table, for the columns with these effects."""
+    squares = effects @ effects
+    with np.errstate(all="ignore"):
+        mean = squares / len(effects)
+        ratio = mean / fit.dispersion
+    return [
+        len(effects),
+        *map(float, [squares, mean, ratio, special.fdtrc(len(effects), fit.df_residual, ratio)]),
+    ]
+
+
+def _split_rows(fit: LinearFit, split: Split, expand: bool) -> dict[str, list[tuple[str, list[float]]]]:
+    """For each term, the rows that follow its own."""
+    if not isinstance(split, Mapping):
+        raise ArgumentError('split must name its terms, as in {"dose": {"linear": 1, "rest": [2, 3]}}')
+    labels = fit.terms.term_labels
+    for label in split:
+        if label not in labels:
+            raise ArgumentError(f"the model has no term {label!r} to split.{did_you_mean(label, labels)}")
+    rows = {}
+    for block, start in zip(fit.design.blocks, fit.design.starts, strict=False):
+        label = ":".join(block.term)
+        rows[label] = [
+            (
+                f"  {label}: {name}",
+                _tested(fit, fit.solution.effects[np.isin(fit.solution.kept, start + places)]),
+            )
+            for name, places in _pieces(block, fit.design.shape_of(block), split, expand)
+        ]
+    return rows
+
+
 @summary.register
 @abbreviable
-def summary_aov(object: AovFit, intercept: bool = False) -> AovSummary:
+def summary_aov(
+    object: AovFit, intercept: bool = False, split: Split | None = None, expand_split: bool = True
+) -> AovSummary:
     """R's `summary.aov`: the sequential table of an `aov` or `lm` fit, with the intercept's row if asked.
+
+    `split` gives rows to a factor's contrasts, by their numbers, and with `expand_split` to its interactions too.
 
     >>> from rstep import *
     >>> summary_aov(lm("weight ~ group", dataset("PlantGrowth")))["Df"].tolist()
@@ -145,14 +219,14 @@ def summary_aov(object: AovFit, intercept: bool = False) -> AovSummary:
     """
     fit = require("summary_aov", object, LinearFit)
     rows, columns = _sums_of_squares(fit)
+    below = {} if split is None else _split_rows(fit, split, expand_split)
+    lines: list[tuple[str, Sequence[Cell]]] = []
     if intercept and fit.terms.intercept:
-        square = fit.solution.effects[0] ** 2
-        with np.errstate(all="ignore"):
-            ratio = square / fit.dispersion
-        first = [1, square, square, ratio, special.fdtrc(1, fit.df_residual, ratio)]
-        rows = ["(Intercept)", *rows]
-        columns = {name: [float(value), *columns[name]] for name, value in zip(columns, first, strict=False)}
-    return AovSummary(rows, columns, missingness_text(fit).strip("()"))
+        lines.append(("(Intercept)", _tested(fit, fit.solution.effects[:1])))
+    for row, *cells in zip(rows, *columns.values(), strict=True):
+        lines += [(row, cells), *below.get(row, ())]
+    columns = {name: [cells[j] for _, cells in lines] for j, name in enumerate(columns)}
+    return AovSummary([row for row, _ in lines], columns, missingness_text(fit).strip("()"))
 
 
 @coef.register

@@ -59,6 +59,11 @@ class Family(Report):
         written = f'link = "{link}"' if named else f'"{link}"' if positional else ""
         return replace(self, link=link, r_spelling=f"{self.family}({written})")
 
+    def __setitem__(self, key: object, value: object) -> None:
+        raise ArgumentError(
+            "the parts of a family cannot be changed; quasi() offers other links and variances"
+        )
+
     @property
     def has_dispersion(self) -> bool:
         """Whether tests estimate the dispersion, rather than take it as 1."""

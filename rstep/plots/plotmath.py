@@ -131,14 +131,16 @@ def _listed(labels: List) -> str:
 Words = str | float | Expression | Sequence[object] | None
 
 
-def expression(*labels: str) -> Expression:
+def expression(*labels: str | Expression) -> Expression:
     """R's `expression`, for labels with mathematics. Each goes in quotes, in the notation of `?plotmath`.
 
     >>> from rstep import *
     >>> plot([1, 2], ylab=expression("hat(beta)[1]")).get_ylabel()
     '${\\\\hat{\\\\text{β}}}_{\\\\text{1}}$'
     """
-    return Expression(tuple(map(parse_label, labels)))
+    return Expression(
+        tuple(parse_label(each) if isinstance(each, str) else _constant(each) for each in labels)
+    )
 
 
 def bquote(expr: str, *values: object) -> Expression:

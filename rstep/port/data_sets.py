@@ -39,6 +39,8 @@ class DataSets:
         quoted = [each for node in nodes if isinstance(node, Quoted) for each in walk(node.inner)]
         tables = {name for node in [*nodes, *quoted] for name in tables_in(node)}
         wanted = self.free_names(nodes, quoted, tables)
+        doubtful = self.only_in_unknown_calls(nodes) - self.shipped
+        wanted = [name for name in wanted if name not in doubtful]
         # The script's own functions may take tables too.
         calls = [
             node for node in nodes if isinstance(node, Apply) and callee(node) in self.assigned_somewhere
@@ -94,6 +96,20 @@ class DataSets:
             if name not in self.reads.maybe and (name in frames or is_alone or name in GROUPS["state"]):
                 found.append(name)
         return found
+
+    def only_in_unknown_calls(self, nodes: list[Node]) -> set[str]:
+        """The names that only untranslated calls use. They may be columns, and loading one would hide the cause."""
+        parameters = {name for node in nodes if isinstance(node, Function) for name in node.parameters}
+        own = self.assigned_somewhere | self.reads.maybe | parameters | {"", "return"}
+        inside: set[int] = set()
+        for node in nodes:
+            is_outermost = (
+                isinstance(node, Apply) and isinstance(node.target, Name) and id(node) not in inside
+            )
+            if is_outermost and callee(node) not in own and not vocabulary.is_function(callee(node)):
+                inside.update(map(id, walk(node)))
+        names = [each for each in nodes if isinstance(each, Name)]
+        return {each.name for each in names} - {each.name for each in names if id(each) not in inside}
 
     def note(self, node: Node) -> None:
         name = callee(node)

@@ -59,12 +59,12 @@ DRAWING = words(
     leveragePlots eqscplot layout.show x11 X11 windows quartz"""
 )
 INVISIBLE = DRAWING | words(
-    """invisible print cat message warning stopifnot set.seed RNGkind RNGversion load save saveRDS data attach
+    """invisible print cat message warning stopifnot set.seed RNGversion load save saveRDS data attach
     detach rm remove assign str stem writeLines write write.csv write.table printCoefmat print.default
     print.data.frame sumary select setwd Sys.sleep sink flush.console"""
 )
 # Invisible when they set something.
-SETTERS = words("par options palette")
+SETTERS = words("par options palette RNGkind")
 # These print for some of their arguments and return their text for others.
 SOMETIMES_VISIBLE = words("scatterplot qqPlot influencePlot do.call kable")
 RANDOM = words(

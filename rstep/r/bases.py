@@ -6,7 +6,7 @@ from typing import Any
 
 from rstep.arguments import abbreviable
 from rstep.base.convert import as_value
-from rstep.base.values import Frame, Value, Vector, Wrapped, doubles, inherits
+from rstep.base.values import Frame, Value, Vector, Wrapped, doubles, inherits, with_attrs
 from rstep.formula.library import HOOKS, OWN
 from rstep.formula.source import as_table
 from rstep.models.linear import LikelihoodFit
@@ -37,7 +37,9 @@ def reading_frames(predict: Callable[..., Any]) -> Callable[..., Any]:
     def call(*args: object, **named: object) -> Any:
         if not args or not isinstance(args[0], Wrapped) or not isinstance(args[0]._thing, LikelihoodFit):
             return predict(*args, **named)
-        return predict(*map(columns, args), **{name: columns(each) for name, each in named.items()})
+        result = predict(*map(columns, args), **{name: columns(each) for name, each in named.items()})
+        is_empty = type(result) is Vector and not len(result)
+        return with_attrs(result, {"names": None}) if is_empty else result
 
     return call
 

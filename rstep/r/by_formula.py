@@ -1,23 +1,28 @@
 """The forms of base R's functions that take a formula, such as `aggregate(y ~ g, d, mean)`."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from rstep.arguments import Matcher, Named, flattened
 from rstep.base import library
 from rstep.base.calling import Builtin
+from rstep.base.code import Code
 from rstep.base.convert import to_python
 from rstep.base.functions.tables import cross_tabulated
-from rstep.base.values import Frame, Value, new_frame, new_list, texts
+from rstep.base.results import Result
+from rstep.base.values import Frame, Value, new_frame, new_list, texts, with_attrs
 from rstep.errors import ArgumentError, warn
 from rstep.formula.terms import Formula
+from rstep.language.caller import argument_spellings
 from rstep.language.deparse import name_text, one_line
 from rstep.language.parse import parse
-from rstep.language.syntax import Chain, Name, is_call, names_in
+from rstep.language.syntax import Apply, Chain, Constant, Name, is_call, names_in
 
 __all__ = ["aggregate", "unstack", "xtabs"]
 
 FRAME_ARGUMENTS = ("data", "subset", "na_action")
+XTABS_ARGUMENTS = ("formula", *FRAME_ARGUMENTS, "drop_unused_levels", "sparse")
 
 
 def _formula_text(thing: object) -> str | None:
@@ -85,6 +90,16 @@ def aggregate(*args: object, **named: object) -> Value:
     return by_groups(responses, new_list(groups.cells, groups.attrs["names"]), bound["FUN"], *others)
 
 
+def _xtabs_call(formula: str) -> Value:
+    """The running call as R would have it, which the summary of the table shows."""
+    written = replace(argument_spellings("xtabs"), parameters=XTABS_ARGUMENTS).bound
+    nodes = {name: each.node for name, each in written.items()} | {"formula": parse(formula)}
+    if isinstance(subset := nodes.get("subset"), Constant) and isinstance(subset.value, str):
+        nodes["subset"] = parse(subset.value)
+    shown = {name.replace("_", "."): node for name in XTABS_ARGUMENTS if (node := nodes.get(name))}
+    return Result(Code(Apply(Name("xtabs"), list(shown.values()), list(shown))))
+
+
 def xtabs(*args: object, **named: object) -> Value:
     """R's `xtabs`: counts, or sums of the formula's left side, for each combination of the right.
 
@@ -94,9 +109,7 @@ def xtabs(*args: object, **named: object) -> Value:
      4  6  8
     11  7 14
     """
-    bound, others = _split(
-        "xtabs()", ["formula", *FRAME_ARGUMENTS, "drop_unused_levels", "sparse"], args, named
-    )
+    bound, others = _split("xtabs()", list(XTABS_ARGUMENTS), args, named)
     if others:
         raise ArgumentError("xtabs() takes formula, data, subset, na.action, drop.unused.levels and sparse")
     if bound.get("sparse"):
@@ -104,18 +117,19 @@ def xtabs(*args: object, **named: object) -> Value:
     formula = _formula_text(bound.get("formula", "~."))
     if formula is None:
         raise ArgumentError('xtabs() needs a formula, such as "~ a + b"')
+    call = _xtabs_call(formula)
     weights, groups = _sides(formula, **_for_frame(bound))
     factor: Any = Builtin.known["factor" if bound.get("drop_unused_levels") else "as.factor"]
     factors = [*map(factor, groups.cells)]
     titles = [*groups.attrs["names"]]
     if len(weights) < 2:
-        return cross_tabulated(factors, titles, next(iter(weights.cells), None))
+        return with_attrs(cross_tabulated(factors, titles, next(iter(weights.cells), None)), {"call": call})
     # The columns of cbind() are the levels of one more side, which has no title.
     names = list(weights.attrs["names"])
     column: Any = Builtin.known["gl"](len(names), len(weights.cells[0].cells), labels=texts(names))
     repeated: list[Any] = [Builtin.known["rep"](each, len(names)) for each in factors]
     stacked: Any = Builtin.known["c"](*weights.cells)
-    return cross_tabulated([*repeated, column], [*titles, ""], stacked)
+    return with_attrs(cross_tabulated([*repeated, column], [*titles, ""], stacked), {"call": call})
 
 
 def unstack(x: Frame, form: object = None) -> Value:

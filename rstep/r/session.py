@@ -9,10 +9,11 @@ from pathlib import Path
 import numpy as np
 
 from rstep.arguments import number, python_name, whole_number
+from rstep.base import random
 from rstep.base.calling import Dots, builtin
 from rstep.base.coercion import text_cells
 from rstep.base.convert import as_value, to_python
-from rstep.base.values import List, Value, Vector, doubles, logicals, names_of, new_list, objects
+from rstep.base.values import List, Value, Vector, doubles, logicals, names_of, new_list, objects, texts
 from rstep.display.options import options
 from rstep.errors import ArgumentError, RStepWarning, did_you_mean, warn
 from rstep.r.control import forced
@@ -61,6 +62,24 @@ def interactive() -> bool:
 @builtin("Sys.sleep", visible=False)
 def sleep(time_: float) -> None:
     time.sleep(number("time", time_, 0))
+
+
+@builtin("RNGkind")
+def generator_kinds(
+    kind: str | None = None, normal_kind: str | None = None, sample_kind: str | None = None
+) -> Vector:
+    """The kinds as they were before the call."""
+    before = texts(["Mersenne-Twister", "Inversion", "Rounding" if random.stream().rounds else "Rejection"])
+    random.set_kinds(kind, normal_kind, sample_kind)
+    return before
+
+
+@builtin("RNGversion", visible=False)
+def generator_version(vstr: str) -> Vector:
+    version = [int(part) for part in re.findall("[0-9]+", vstr)]
+    if len(version) < 2 or version < [1, 7]:
+        raise ArgumentError(f'RNGversion() takes a version from 1.7 on, such as "3.5.3", not {vstr!r}')
+    return generator_kinds(sample_kind="Rounding" if version < [3, 6] else "Rejection")
 
 
 @builtin("getOption")

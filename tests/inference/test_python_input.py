@@ -141,3 +141,9 @@ def test_the_delta_method_reads_a_covariance_by_its_names(d):
     fit = r.lm("y ~ x + z", d)
     error = r.deltaMethod(r.coef(fit), "z", r.vcov(fit).iloc[::-1, ::-1])["SE"].iloc[0]
     assert error == pytest.approx(np.sqrt(r.vcov(fit).loc["z", "z"]))
+
+
+def test_a_nested_term_is_not_split_by_the_outer_contrasts():
+    fit = r.aov("breaks ~ tension / wool", r.dataset("warpbreaks"))
+    table = r.summary(fit, split={"tension": {"first": 1}}).table
+    assert table.index.tolist() == ["tension", "  tension: first", "tension:wool", "Residuals"]

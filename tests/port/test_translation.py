@@ -164,3 +164,26 @@ def test_what_python_cannot_nest_is_listed():
 def test_nesting_up_to_the_limit_is_translated(run_r):
     assert run_r("abs(" * 45 + "-1" + ")" * 45) == "[1] 1\n"
     assert run_r("x <- 90\n" + "".join(f"if (x == {i}) {i} else " for i in range(93)) + "0") == "[1] 90\n"
+
+
+def test_the_names_in_an_untranslated_call_are_not_loaded_as_data():
+    ported = port("library(MASS)\npolr(Sat ~ Infl, housing, Freq)\nhead(housing)").text
+    assert 'dataset("Freq"' not in ported
+    assert ported.index("not_ported(") < ported.index('dataset("housing"')
+
+
+@pytest.mark.parametrize(
+    ("statement", "cause"),
+    [
+        ('f <- quasi(); f[["variance"]] <- sqrt', "parts of a family cannot be changed"),
+        ('set.seed(1, kind = "Wichmann-Hill")', "Mersenne-Twister"),
+        ('RNGversion("latest")', "takes a version"),
+        ("summary(aov(len ~ supp, ToothGrowth), split = list(sup = list(a = 1)))", "no term 'sup'"),
+        ("summary(aov(len ~ supp, ToothGrowth), split = list(supp = list(a = 2)))", "from 1 to 1"),
+        ("summary(aov(len ~ supp, ToothGrowth), split = list(supp = 1))", "must list its parts"),
+        ("chisq.test(c(1.5, 2), simulate.p.value = TRUE)", "whole numbers"),
+    ],
+)
+def test_a_refusal_names_its_cause(statement, cause, run_r):
+    with pytest.raises(ValueError, match=cause):
+        run_r(statement)

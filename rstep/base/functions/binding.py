@@ -23,12 +23,14 @@ from rstep.base.values import (
     given_row_names,
     height,
     highest,
+    inherits,
     is_factor,
     is_numbered,
     label_texts,
     missing_cells,
     new_frame,
     objects,
+    only,
     raw_names,
     rebuilt,
     texts,
@@ -199,6 +201,7 @@ def rows_of_frame(given: Dots, make_row_names: bool = True, stringsAsFactors: bo
     rows = [_as_rows(part, names, stringsAsFactors) for part in parts]
     columns = [_stacked(list(pieces)) for pieces in zip(*rows, strict=True)]
     counts = [height(each[0]) for each in rows]
-    return new_frame(
+    frame = new_frame(
         columns, names, _row_labels(parts, [tags[i] for i in filled], counts) if make_row_names else None
     )
+    return with_attrs(frame, only(model.attrs, ("class", "printer"))) if inherits(model, "anova") else frame

@@ -158,7 +158,8 @@ def _of_list(x: List) -> Vector:
 
 def _independence_text(x: Value) -> str:
     parts = dict(zip(x.attrs["names"], x.cells, strict=True))
-    lines = [f"Number of cases in table: {format_number(float(parts['n.cases']))} "]
+    lines = [f"Call: {parts['call']!r}"] if "call" in parts else []
+    lines.append(f"Number of cases in table: {format_number(float(parts['n.cases']))} ")
     lines.append(f"Number of factors: {int(parts['n.vars'])} ")
     if "statistic" in parts:
         digits = report_digits()
@@ -186,6 +187,7 @@ def _of_table(x: Value) -> List:
         parts["parameter"] = doubles(freedom)
         parts["approx.ok"] = logicals((expected >= 5).all())
         parts["p.value"] = doubles(special.chdtrc(freedom, statistic))
+        parts |= only(x.attrs, ("call",))
     return with_attrs(
         new_list(parts.values(), parts), {"class": ("summary.table",), "printer": _independence_text}
     )

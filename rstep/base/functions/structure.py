@@ -4,6 +4,7 @@ import numpy as np
 
 from rstep.base import times
 from rstep.base.calling import builtin
+from rstep.base.code import is_code
 from rstep.base.coercion import number_cells
 from rstep.base.functions.attributes import attr
 from rstep.base.functions.common import strings
@@ -95,6 +96,8 @@ def structure_lines(
     """The first line goes on after the value's name, and the others begin with `indent`."""
     if not isinstance(x, Value):
         return [" NULL" if x is None else "function (...)  "]
+    if is_code(x) and inherits(x, "call"):
+        return [f" language {x!r}"]
     inner = indent + " .."
     if not isinstance(x, List):
         lines = [_vector_line(x, in_frame, is_top=indent == " ")]

@@ -1,0 +1,7 @@
+set.seed(1); chisq.test(matrix(c(3, 5, 6, 2), 2), simulate.p.value = TRUE); runif(1)
+chisq.test(table(mtcars$carb, mtcars$gear), simulate.p.value = TRUE, B = 300); runif(1)
+chisq.test(mtcars$vs, mtcars$carb, simulate.p.value = TRUE, B = 300)$p.value; runif(1)
+chisq.test(matrix(c(1, 0, 2, 0, 1, 0, 3, 0, 0, 0, 1, 0, 0, 0, 1), 3), simulate.p.value = TRUE, B = 300)$p.value; runif(1)
+chisq.test(matrix(c(310, 290, 150, 280, 320, 170), 3), simulate.p.value = TRUE, B = 300)$p.value; runif(1)
+chisq.test(c(10, 4, 6), p = c(0.3, 0.45, 0.25), simulate.p.value = TRUE, B = 500); runif(1)
+chisq.test(table(mtcars$cyl), simulate.p.value = TRUE, B = 200)$p.value; runif(1)
