@@ -6,6 +6,8 @@ from collections.abc import Callable, Hashable, Sequence
 import numpy as np
 import pandas as pd
 
+from rstep.base.values import nan_cells
+
 SAMPLE_SIZE = 500
 
 
@@ -21,13 +23,15 @@ def whole_steps(cells: np.ndarray) -> np.ndarray | None:
 
 
 def first_places(cells: np.ndarray) -> np.ndarray:
-    """For each cell, the position of the first that equals it. NA equals NA."""
+    """For each cell, the position of the first that equals it. NA equals NA, and NaN only NaN."""
     if cells.dtype == object:
         seen: dict[Hashable, int] = {}
         return np.fromiter(map(seen.setdefault, cells.tolist(), itertools.count()), np.intp, len(cells))
     codes = whole_steps(cells)
     if codes is None:
         codes = pd.factorize(cells)[0] + 1
+        if cells.dtype == float and not codes.all():
+            codes[nan_cells(cells)] = codes.max() + 1
     first = np.empty(codes.max(initial=0) + 1, np.intp)
     first[codes[::-1]] = np.arange(len(codes) - 1, -1, -1)
     return first[codes]

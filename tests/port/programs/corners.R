@@ -31,3 +31,7 @@ do.call(expression, list(bquote(a == .(1)), bquote(b)))
 str(xtabs(~ gear + am, mtcars))
 squares <- anova(lm(mpg ~ wt + hp, mtcars))
 rbind(squares, Total = c(colSums(squares[1:2]), NA, NA, NA))
+gaps <- c(0 / 0, NA, 1, NaN, NA)
+unique(gaps)
+duplicated(gaps, fromLast = TRUE)
+gaps %in% NA
