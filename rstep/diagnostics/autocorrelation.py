@@ -35,9 +35,7 @@ def _residuals_and_basis(fit: LinearFit, order: np.ndarray | None = None) -> tup
     """The weighted residuals, and rank × rows: an orthonormal basis of the weighted design, sorted by `order`."""
     found = Influence("dwtest", fit)
     residuals = found.deviance
-    basis = fit.design.times(fit.solution.root).T[:, found.used]
-    if found.weights is not None:
-        basis *= np.sqrt(found.weights)
+    basis = found.basis()
     if order is None:
         return residuals, basis
     ranking = np.argsort(order[found.used], kind="stable")

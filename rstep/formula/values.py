@@ -11,6 +11,7 @@ from rstep.base.coercion import codes_of
 from rstep.base.convert import as_unlabelled
 from rstep.base.factors import Factor, as_factor
 from rstep.base.values import (
+    MAX_CELLS,
     Frame,
     Value,
     Vector,
@@ -23,8 +24,6 @@ from rstep.base.values import (
 )
 from rstep.errors import DataError, FormulaError
 
-# For what a formula computes. A design matrix, which is never held whole, may be larger.
-MAX_CELLS = 200_000_000
 MAX_LEVELS = 10_000
 LOGICAL_LEVELS = ("FALSE", "TRUE")
 NUMBER = re.compile(r"\s*[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?\s*")
@@ -240,6 +239,7 @@ def check_levels(count: int) -> None:
 
 
 def check_cells(rows: int, columns: int, limit: int = MAX_CELLS) -> None:
+    """The usual limit is for what a formula computes. A design matrix, never held whole, may be larger."""
     if rows * columns > limit:
         raise FormulaError(
             f"this would have {rows:,} rows × {columns:,} columns; the limit is {limit:,} cells"

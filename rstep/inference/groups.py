@@ -10,6 +10,7 @@ import pandas as pd
 from rstep.base.alignment import refuse_reordered, row_labels, unlabelled
 from rstep.base.coercion import to_factor
 from rstep.base.factors import Factor
+from rstep.base.functions.common import present
 from rstep.base.types import DataLike, InData
 from rstep.base.values import has_nan
 from rstep.errors import ArgumentError, DataError, FormulaError
@@ -28,10 +29,6 @@ class Groups(NamedTuple):
     samples: list[np.ndarray]
     levels: list[str]
     named: str
-
-
-def known(values: np.ndarray) -> np.ndarray:
-    return values[~np.isnan(values)] if has_nan(values) else values
 
 
 def squares_about(centre: float, sample: np.ndarray) -> float:
@@ -138,7 +135,7 @@ def one_or_two(
         samples = (
             [np.subtract(*complete_pairs(x, y))]
             if paired
-            else [known(sample_of(*each)) for each in given.items()]
+            else [present(sample_of(*each)) for each in given.items()]
         )
         return Groups(samples, [], " and ".join(argument_texts(function.replace(".", "_"), **given).values()))
     if not frame.terms.terms:
@@ -172,7 +169,7 @@ def several(
         groups = _by_factor(values, factor_beside("g", g, x, len(values)), named)
     elif isinstance(x, Mapping | pd.DataFrame) or (isinstance(x, Sequence) and all(map(np.ndim, x))):
         parts = dict(enumerate(x, start=1)) if isinstance(x, Sequence) else x
-        samples = [known(sample_of("x", each)) for _, each in parts.items()]
+        samples = [present(sample_of("x", each)) for _, each in parts.items()]
         groups = Groups(samples, list(map(str, parts)), argument_texts(name, x=x)["x"])
     else:
         raise ArgumentError(f"{name}() takes a formula, values and their groups, or a list of samples")

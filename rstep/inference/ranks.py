@@ -8,13 +8,13 @@ import numpy as np
 from scipy import special
 
 from rstep.arguments import abbreviable, choose, confidence, number, warn_unused
+from rstep.base.functions.common import present
 from rstep.base.library import BUILTINS
 from rstep.base.types import DataLike, InData, MatrixLike, VectorLike
 from rstep.errors import ArgumentError, DataError, warn
 from rstep.formula.terms import Formula
 from rstep.inference.groups import (
     Groups,
-    known,
     one_or_two,
     several,
 )
@@ -29,6 +29,7 @@ from rstep.inference.htest import (
 from rstep.inference.variances import between_and_within
 from rstep.language.caller import argument_texts
 from rstep.models.inputs import FormulaLike, NaAction
+from rstep.numerics.ranks import ranked
 
 # Samples below this size have exact p-values by default, and above the next one cannot have them.
 EXACT_BELOW = 50
@@ -40,19 +41,10 @@ MOST_EXACT_SMIRNOV = 10**6
 STEPS_AT_ONCE = 128
 
 
-def ranked(values: np.ndarray) -> tuple[np.ndarray, float]:
+def _tied_ranks(values: np.ndarray) -> tuple[np.ndarray, float]:
     """Mean ranks from 1, and the sum of t³ - t over the sizes t of the ties."""
-    order = values.argsort()
-    ordered = values[order]
-    is_new = ordered[1:] != ordered[:-1]
-    ranks = np.empty(len(values))
-    if is_new.all():
-        ranks[order] = np.arange(1.0, len(values) + 1)
-        return ranks, 0.0
-    bounds = np.concatenate([[0], is_new.nonzero()[0] + 1, [len(values)]])
-    sizes = bounds[1:] - bounds[:-1]
-    ranks[order] = (bounds[1:] - (sizes - 1) / 2).repeat(sizes)
-    return ranks, float(np.sum((sizes * sizes - 1.0) * sizes))
+    ranks, _, sizes = ranked(values)
+    return ranks, float(np.sum((sizes * sizes - 1.0) * sizes)) if len(sizes) else 0.0
 
 
 def _of_scores(method: str, name: str, scores: np.ndarray, groups: Groups) -> HypothesisTest:
@@ -81,7 +73,7 @@ def kruskal_test(
     0.0184
     """
     groups = several("kruskal.test", x, g, formula, data, subset, na_action)
-    ranks, _ = ranked(np.concatenate(groups.samples))
+    ranks = ranked(np.concatenate(groups.samples))[0]
     return _of_scores("Kruskal-Wallis rank sum test", "Kruskal-Wallis chi-squared", ranks, groups)
 
 
@@ -102,7 +94,7 @@ def fligner_test(
     0.0128
     """
     groups = several("fligner.test", x, g, formula, data, subset, na_action)
-    ranks, _ = ranked(np.concatenate([abs(each - np.median(each)) for each in groups.samples]))
+    ranks = ranked(np.concatenate([abs(each - np.median(each)) for each in groups.samples]))[0]
     scores = special.ndtri((1 + ranks / (len(ranks) + 1)) / 2)
     method = "Fligner-Killeen test of homogeneity of variances"
     return _of_scores(method, "Fligner-Killeen:med chi-squared", scores, groups)
@@ -142,11 +134,11 @@ def _wilcoxon(samples: Sequence[np.ndarray], shift: float) -> tuple[float, float
     first = samples[0] - shift
     if len(samples) == 1:
         first = first[first != 0]
-        ranks, ties = ranked(abs(first))
+        ranks, ties = _tied_ranks(abs(first))
         is_tied = ties > 0 or len(first) < len(samples[0])
         return ranks[first > 0].sum(), *_null_moments([len(first)], ties), is_tied
     m, n = map(len, samples)
-    ranks, ties = ranked(np.concatenate([first, samples[1]]))
+    ranks, ties = _tied_ranks(np.concatenate([first, samples[1]]))
     return ranks[:m].sum() - m * (m + 1) / 2, *_null_moments([m, n], ties), ties > 0
 
 
@@ -171,7 +163,7 @@ def _approximate_shifts(
     x = np.sort(samples[0])
     y = np.sort(samples[1]) if len(samples) > 1 else np.zeros(1)
     # Between its steps, only the ties within a sample remain.
-    ties = sum(ranked(each)[1] for each in samples)
+    ties = sum(_tied_ranks(each)[1] for each in samples)
     mean, spread = _null_moments(list(map(len, samples)), ties)
 
     def statistic(shift: float) -> float:
@@ -375,7 +367,7 @@ def ks_test(
     if callable(function):
         if data is not None:
             raise ArgumentError("data goes with a formula of two samples, not with a distribution function")
-        values = np.sort(known(sample_of("x", x)))
+        values = np.sort(present(sample_of("x", x)))
         samples = [values]
         named = argument_texts("ks_test", x=x)["x"]
     else:

@@ -9,14 +9,15 @@ import numpy as np
 from scipy import special
 
 from rstep.arguments import abbreviable, choose, confidence, number, probability
+from rstep.base.functions.common import present
 from rstep.base.types import DataLike, InData, VectorLike
 from rstep.errors import ArgumentError, DataError, FormulaError, warn
 from rstep.formula.terms import Formula
-from rstep.inference.groups import complete_pairs, formula_frame, known, one_or_two, squares_about
+from rstep.inference.groups import complete_pairs, formula_frame, one_or_two, squares_about
 from rstep.inference.htest import SIDES, HypothesisTest, NamedNumber, sample_of, sided
-from rstep.inference.ranks import ranked
 from rstep.language.caller import argument_texts
 from rstep.models.inputs import FormulaLike, NaAction
+from rstep.numerics.ranks import ranked
 from rstep.numerics.robust.correlation import pearson
 
 MOST_SHAPIRO_VALUES = 5000
@@ -41,7 +42,7 @@ def shapiro_test(x: VectorLike) -> HypothesisTest:
     """
     from scipy.stats import shapiro
 
-    values = known(sample_of("x", x))
+    values = present(sample_of("x", x))
     if not 3 <= len(values) <= MOST_SHAPIRO_VALUES:
         raise DataError(
             f"shapiro_test() takes 3 to {MOST_SHAPIRO_VALUES:,} values, but x has {len(values):,}"

@@ -16,7 +16,7 @@ from rstep.models.aov import AovFit
 from rstep.models.fit import Fit
 from rstep.models.generalized import GeneralizedFit
 from rstep.models.likelihood import AIC, BIC
-from rstep.models.linear import LikelihoodFit, LinearFit
+from rstep.models.linear import LikelihoodFit, LinearFit, normal_log_likelihood
 from rstep.models.linear_summary import LinearSummary
 from rstep.models.penalized.glmnet import PenalizedFit
 from rstep.models.ridge import RidgeFit
@@ -104,8 +104,7 @@ def _glance_rlm(x: MFit) -> pd.DataFrame:
     """As in broom, the likelihood is the normal one, at the robust coefficients."""
     weights = np.ones(len(x.frame)) if x.frame.weights is None else x.frame.weights
     deviance = float(weights @ x.residual_array**2)
-    with np.errstate(divide="ignore"):
-        twice = np.log(weights[weights > 0]).sum() - x.nobs * (np.log(2 * math.pi * deviance / x.nobs) + 1)
+    twice = 2 * normal_log_likelihood(deviance, x.nobs, weights)
     criteria = {"AIC": 2 * (x.rank + 1) - twice, "BIC": math.log(x.nobs) * (x.rank + 1) - twice}
     row = {"sigma": x.scale, "converged": x.converged, "logLik": twice / 2} | criteria
     return numbered_frame(row | {"deviance": deviance, "nobs": x.nobs})

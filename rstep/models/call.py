@@ -1,6 +1,6 @@
 """The call that made a model: what `Call:` prints, and what `update` runs again."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from numbers import Real
 from typing import Any
@@ -59,6 +59,10 @@ class Call(Report):
     def get(self, name: str, default: Any = None) -> Any:
         value = self.arguments.get(name)
         return default if value is None else value
+
+    def given(self, names: Iterable[str]) -> dict[str, Any]:
+        """Those of these arguments that the call has."""
+        return {name: value for name in names if (value := self.arguments.get(name)) is not None}
 
     def with_formula(self, formula: Formula) -> "Call":
         return replace(self, formula=formula.bare(), shown=self.shown | {"formula": formula.node})

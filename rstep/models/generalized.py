@@ -281,7 +281,7 @@ def control_of(call: Call) -> dict[str, Any]:
     control = call.get("control", {})
     if not isinstance(control, Mapping):
         raise ArgumentError('control takes epsilon, maxit and trace, as in control={"maxit": 50}')
-    alone = {name: call.get(name) for name in ("epsilon", "maxit", "trace") if call.get(name) is not None}
+    alone = call.given(["epsilon", "maxit", "trace"])
     if repeated := alone.keys() & control.keys():
         raise ArgumentError(f"{min(repeated)} is given twice, alone and in control")
     return {**control, **alone}

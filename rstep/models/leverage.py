@@ -30,6 +30,13 @@ class Leverage:
         values = self.fit.residual_array[self.used]
         return values if self.weights is None else values * self.weights
 
+    def basis(self) -> np.ndarray:
+        """rank × rows: an orthonormal basis of the weighted design."""
+        basis = self.fit.design.times(self.fit.solution.root).T[:, self.used]
+        if self.weights is not None:
+            basis *= np.sqrt(self.weights)
+        return basis
+
     @cached_property
     def hat(self) -> np.ndarray:
         solution = self.fit.solution

@@ -214,11 +214,7 @@ class LinearFit(LikelihoodFit):
         return self.deviance <= 1e-29 * float(response @ response)
 
     def log_likelihood(self) -> tuple[float, int]:
-        count = self.nobs
-        weights = self.frame.weights
-        log_weights = 0.0 if weights is None else float(np.log(weights[weights > 0]).sum())
-        log_variance = math.log(self.deviance / count) if self.deviance else -math.inf
-        return 0.5 * (log_weights - count * (math.log(2 * math.pi) + 1 + log_variance)), self.rank + 1
+        return normal_log_likelihood(self.deviance, self.nobs, self.frame.weights), self.rank + 1
 
     def step_aic(self, k: float, scale: float) -> float:
         return float(least_squares_aic(self.deviance, self.rank, self.nobs, k, scale))
@@ -332,6 +328,13 @@ def _fit_of_one(call: Call, frame: ModelFrame, responses: Matrix, column: int) -
     variables = frame.variables | {terms.response or "": np.ascontiguousarray(responses.values[:, column])}
     own = call.with_formula(Formula(node, call.formula.right))
     return LinearFit.from_frame(own, replace(frame, terms=terms, variables=variables))
+
+
+def normal_log_likelihood(rss: float, count: int, weights: np.ndarray | None) -> float:
+    """At the likeliest variance, for `count` rows of positive weight."""
+    log_weights = 0.0 if weights is None else float(np.log(weights[weights > 0]).sum())
+    log_variance = math.log(rss / count) if rss else -math.inf
+    return 0.5 * (log_weights - count * (math.log(2 * math.pi) + 1 + log_variance))
 
 
 def least_squares_aic(

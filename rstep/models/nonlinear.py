@@ -31,10 +31,17 @@ from rstep.language.deparse import one_line
 from rstep.language.parse import parse
 from rstep.language.syntax import Name, Node, names_in
 from rstep.models.call import Call, record_call
-from rstep.models.coefficients import Chosen, chosen_places, critical_value, interval_columns
+from rstep.models.coefficients import (
+    Chosen,
+    CoefficientTable,
+    chosen_places,
+    critical_value,
+    interval_columns,
+)
 from rstep.models.components import Components
 from rstep.models.fit import Fit, missingness_text
 from rstep.models.inputs import FormulaLike, NaAction
+from rstep.models.linear import normal_log_likelihood
 from rstep.numerics.blas_threads import one_blas_thread
 from rstep.numerics.least_squares import Solution, solve
 
@@ -124,9 +131,7 @@ class NonlinearFit(Components):
         return frame.response, frame.weights
 
     def log_likelihood(self) -> tuple[float, int]:
-        weights = np.ones(1) if self.frame.weights is None else self.frame.weights
-        spread = self.nobs * (math.log(2 * math.pi * self.deviance / self.nobs) + 1)
-        return (float(np.log(weights[weights > 0]).sum()) - spread) / 2, len(self.estimates) + 1
+        return normal_log_likelihood(self.deviance, self.nobs, self.frame.weights), len(self.estimates) + 1
 
     def convergence_text(self) -> str:
         return (
@@ -444,10 +449,7 @@ class NonlinearSummary(Components):
 @summary.register
 def _summary(object: NonlinearFit) -> NonlinearSummary:
     errors = np.sqrt((object.linearized.root**2).sum(axis=1)) * object.residual_scale()
-    ratios = object.estimates / errors
-    tails = 2 * special.stdtr(object.df_residual, -abs(ratios))
-    cells = np.array([object.estimates, errors, ratios, tails]).T
-    table = pd.DataFrame(cells, object.mean.parameters, ["Estimate", "Std. Error", "t value", "Pr(>|t|)"])
+    table = CoefficientTable(object.mean.parameters, object.estimates, errors, object.df_residual).to_pandas()
     return NonlinearSummary(
         object, table, object.residual_scale(), np.array([len(errors), object.df_residual])
     )

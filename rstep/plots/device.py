@@ -234,8 +234,8 @@ def panels(count: int, ax: object = None, shape: tuple[int, int] | None = None) 
     return axes
 
 
-def close_grid(shape: tuple[int, int], ax: object = None, gap: float = 1, top: float = 0.7) -> AxesArray:
-    """A page of panels that share their scales, and so stand close. `top` is the room above, in inches."""
+def close_grid(shape: tuple[int, int], ax: object = None, gap: float = 1) -> AxesArray:
+    """A page of panels that share their scales, and so stand close."""
     if ax is None:
         _write_finished()
         figure = new_figure(
@@ -247,7 +247,7 @@ def close_grid(shape: tuple[int, int], ax: object = None, gap: float = 1, top: f
             "left": 0.7 / width,
             "bottom": 0.6 / height,
             "right": 1 - 0.6 / width,
-            "top": 1 - top / height,
+            "top": 1 - 0.7 / height,
         }
         ax = figure.subplots(*shape, gridspec_kw=margins | {"wspace": 0.12 * gap, "hspace": 0.12 * gap})
     return np.array(panels(math.prod(shape), ax), dtype=object).reshape(shape).view(AxesArray)

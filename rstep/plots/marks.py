@@ -9,6 +9,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from rstep.arguments import choose, number
+from rstep.base.functions.common import all_recycled
 from rstep.errors import ArgumentError
 from rstep.plots.colours import FAINT, Colours, colours, distinct
 from rstep.plots.device import drawing_on
@@ -139,9 +140,7 @@ def _strokes(style: Style, col: Colours, count: int) -> dict[str, Any]:
 
 def recycled(*vectors: ArrayLike) -> list[np.ndarray]:
     """The vectors at the length of the longest, or empty if one is."""
-    flat = [np.ravel(np.asarray(each, dtype=float), order="F") for each in vectors]
-    count = max(map(len, flat)) if all(map(len, flat)) else 0
-    return [np.resize(each, count) for each in flat]
+    return all_recycled([np.asarray(each, dtype=float).flatten("F") for each in vectors])
 
 
 def draw_segments(

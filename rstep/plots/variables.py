@@ -14,6 +14,7 @@ from rstep.base.alignment import refuse_reordered, row_labels
 from rstep.base.coercion import flat_columns, to_factor
 from rstep.base.convert import as_value
 from rstep.base.factors import level_label
+from rstep.base.positions import members
 from rstep.base.values import (
     Frame,
     List,
@@ -203,9 +204,7 @@ def crossed(factors: Sequence[Column], sep: str = ".") -> Column:
 def level_rows(factor: Column) -> list[np.ndarray]:
     """The rows of each level, in order."""
     count = len(few(factor.levels or ()))
-    codes = np.nan_to_num(factor.values - 1, nan=count).astype(np.int16)
-    ends = np.cumsum(np.bincount(codes, minlength=count))[:count]
-    return np.split(np.argsort(codes, kind="stable"), ends)[:count]
+    return members(np.nan_to_num(factor.values).astype(np.int16) - 1, count)
 
 
 def split(y: Column, factor: Column) -> list[Column]:

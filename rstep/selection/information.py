@@ -37,9 +37,8 @@ def _count_likelihood(name: str, fit: LikelihoodFit) -> tuple[float, int]:
     if not isinstance(fit, GeneralizedFit) or fit.family.distribution.has_scale:
         raise ModelError(f"{name} is for models of counts or shares, whose dispersion would otherwise be 1")
     likelihood = fit.problem.log_likelihood(fit.iterate.eta, fit.deviance)
-    return likelihood if math.isfinite(
-        likelihood
-    ) else -fit.deviance / 2, fit.rank + fit.family.extra_parameters
+    parameters = fit.rank + fit.family.extra_parameters
+    return likelihood if math.isfinite(likelihood) else -fit.deviance / 2, parameters
 
 
 def _overdispersion(chat: float) -> float:

@@ -147,3 +147,8 @@ def test_a_nested_term_is_not_split_by_the_outer_contrasts():
     fit = r.aov("breaks ~ tension / wool", r.dataset("warpbreaks"))
     table = r.summary(fit, split={"tension": {"first": 1}}).table
     assert table.index.tolist() == ["tension", "  tension: first", "tension:wool", "Residuals"]
+
+
+def test_an_exact_nonlinear_fit_has_an_infinite_likelihood():
+    exact = pd.DataFrame({"x": [1, 2, 3, 4, 5], "y": [2, 4, 6, 8, 10]})
+    assert r.logLik(r.nls("y ~ a * x", exact, {"a": 2})) == np.inf

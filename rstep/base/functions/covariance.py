@@ -10,7 +10,6 @@ from rstep.base.calling import builtin
 from rstep.base.coercion import NotNumeric, flat_columns, numeric_cells
 from rstep.base.functions.algebra import solved
 from rstep.base.functions.common import TRUE, number_grid, present, total
-from rstep.base.functions.ordering import ranks
 from rstep.base.functions.summaries import variance
 from rstep.base.values import (
     Frame,
@@ -28,6 +27,7 @@ from rstep.base.values import (
     with_attrs,
 )
 from rstep.errors import ArgumentError, DataError, warn
+from rstep.numerics.ranks import ranked
 from rstep.numerics.robust import correlation
 
 USES = ("everything", "all.obs", "complete.obs", "na.or.complete", "pairwise.complete.obs")
@@ -89,7 +89,7 @@ def _covariances(columns: correlation.Columns, split: int | None) -> np.ndarray:
 
 
 def _rank_covariances(columns: correlation.Columns, split: int | None) -> np.ndarray:
-    return _covariances([ranks(column) for column in columns], split)
+    return _covariances([ranked(column)[0] for column in columns], split)
 
 
 def _sign_covariances(columns: correlation.Columns, split: int | None) -> np.ndarray:

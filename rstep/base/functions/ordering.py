@@ -36,6 +36,7 @@ from rstep.base.values import (
     with_attrs,
 )
 from rstep.errors import ArgumentError, DataError
+from rstep.numerics.ranks import ranked
 
 TIES = ("average", "first", "last", "random", "max", "min")
 SORTS = ("auto", "shell", "quick", "radix")
@@ -160,21 +161,16 @@ def is_unsorted(x: Vector, na_rm: bool = False, strictly: bool = False) -> Vecto
     return bool((keys[1:] <= keys[:-1] if strictly else keys[1:] < keys[:-1]).any())
 
 
-def ranks(keys: np.ndarray, ties: str = "average") -> np.ndarray:
+def _ranks(keys: np.ndarray, ties: str) -> np.ndarray:
     """The ranks, from 1, of keys without NaN."""
+    if ties not in ("first", "last", "random"):
+        return ranked(keys, ties)[0]
     count = len(keys)
+    breaker = (
+        stream().uniform(count) if ties == "random" else np.arange(count) * (1 if ties == "first" else -1)
+    )
     result = np.empty(count)
-    if ties in ("first", "last", "random"):
-        breaker = (
-            stream().uniform(count) if ties == "random" else np.arange(count) * (1 if ties == "first" else -1)
-        )
-        result[stable_order([keys, breaker])] = np.arange(1, count + 1)
-        return result
-    places = keys.argsort()
-    ordered = keys[places]
-    edges = np.flatnonzero(np.concatenate([[True], ordered[1:] != ordered[:-1], [True]]))
-    shared = {"min": edges[:-1] + 1, "max": edges[1:], "average": (edges[:-1] + 1 + edges[1:]) / 2}[ties]
-    result[places] = np.repeat(shared, np.diff(edges))[:count]
+    result[stable_order([keys, breaker])] = np.arange(1, count + 1)
     return result
 
 
@@ -185,7 +181,7 @@ def rank(x: Value, na_last: Vector = TRUE, ties_method: str = "average") -> Valu
     known = ~np.isnan(keys)
     count = np.count_nonzero(known)
     cells = np.full(len(keys), np.nan)
-    cells[known] = ranks(keys[known], ties)
+    cells[known] = _ranks(keys[known], ties)
     result = Vector(cells, "double" if ties == "average" else "integer", names_attr(unframed(x)))
     if na_last.typeof == "character":
         choose("na.last", na_last.cells.tolist(), ["keep"])

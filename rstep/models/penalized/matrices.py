@@ -18,7 +18,7 @@ from rstep.formula.design import INTERCEPT, Block, Design
 from rstep.formula.frame import ModelFrame
 from rstep.formula.source import Source, as_table, is_table, owned
 from rstep.formula.terms import Formula
-from rstep.formula.values import MAX_CELLS, Matrix, check_cells
+from rstep.formula.values import Matrix, check_cells
 from rstep.language.caller import NOWHERE, Caller
 from rstep.language.parse import parse
 from rstep.language.syntax import Name, Node
@@ -39,7 +39,7 @@ def numeric_table(name: str, given: MatrixLike) -> tuple[np.ndarray, pd.Index | 
         names = None if isinstance(matrix.columns, pd.RangeIndex) else list(map(str, matrix.columns))
         return matrix.to_numpy(float, na_value=np.nan), matrix.index, names
     if hasattr(matrix, "toarray"):
-        check_cells(matrix.shape[0], matrix.shape[1], MAX_CELLS)
+        check_cells(matrix.shape[0], matrix.shape[1])
         matrix = matrix.toarray()
     try:
         return np.asarray(matrix, dtype=float), None, None

@@ -241,10 +241,8 @@ def _scale_of(call: Call, design: Design) -> bool | np.ndarray:
     return spreads.astype(float)
 
 
-def counts_of(name: str, given: Counts, fit: MvrFit, least: int = 1) -> np.ndarray:
-    return np.array(
-        [whole_number(name, each, least, fit.ncomp) for each in np.ravel(given).tolist()], dtype=int
-    )
+def counts_of(name: str, given: Counts, fit: MvrFit) -> np.ndarray:
+    return np.array([whole_number(name, each, 1, fit.ncomp) for each in np.ravel(given).tolist()], dtype=int)
 
 
 def chosen_estimates(fit: MvrFit, ncomp: Counts | None, comps: Counts | None) -> pd.DataFrame:

@@ -23,7 +23,7 @@ class Segments(NamedTuple):
 def segments_of(call: Call, count: int) -> Segments | None:
     validation = choose("validation", call.get("validation", "none"), ["none", "CV", "LOO"])
     if validation != "CV":
-        if needless := [name for name in SEGMENT_ARGUMENTS if call.get(name) is not None]:
+        if needless := list(call.given(SEGMENT_ARGUMENTS)):
             raise ArgumentError(f'{needless[0]} goes with validation="CV"')
         return None if validation == "none" else Segments("leave-one-out", list(np.arange(count)[:, None]))
     given = call.get("segments", min(10, count))

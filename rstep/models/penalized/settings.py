@@ -37,7 +37,7 @@ def control_of(call: Call) -> dict[str, Any]:
     control = call.get("control") or {}
     if not isinstance(control, Mapping) or not control.keys() <= set(CONTROLS):
         raise ArgumentError(f'control takes {", ".join(CONTROLS)}, as in control={{"dfmax": 5}}')
-    return {**control, **{name: call.get(name) for name in CONTROLS if call.get(name) is not None}}
+    return {**control, **call.given(CONTROLS)}
 
 
 def is_on(call: Call, argument: str) -> bool:

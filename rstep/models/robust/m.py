@@ -81,9 +81,7 @@ def _psi_of(call: Call, default: Psi) -> partial[np.ndarray]:
     psi = call.get("psi", default)
     if not callable(psi):
         psi = PSI_FUNCTIONS[choose("psi", str(psi).removeprefix("psi").lstrip("._"), list(PSI_FUNCTIONS))]
-    constants = {
-        name: number(name, call.get(name), 1e-8) for name in PSI_CONSTANTS if call.get(name) is not None
-    }
+    constants = {name: number(name, value, 1e-8) for name, value in call.given(PSI_CONSTANTS).items()}
     for name in constants.keys() - inspect.signature(psi).parameters.keys():
         raise ArgumentError(f"this psi function has no constant {name!r}")
     return partial(psi, **constants)

@@ -78,7 +78,7 @@ def lmrob_control(**settings: float | str) -> Control:
 
 def _control_of(call: Call) -> Control:
     choose("method", call.get("method", "MM"), ["MM", "SM"])
-    given = {name: call.get(name) for name in (*SETTINGS, "psi") if call.get(name) is not None}
+    given = call.given([*SETTINGS, "psi"])
     control = call.get("control")
     if control is not None and (given or not isinstance(control, Control)):
         raise ArgumentError("give settings either directly or as control=lmrob_control(...)")

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from rstep.numerics.ranks import ranked
 from rstep.numerics.robust.location import standardize
 from rstep.progress import run_threads
 
@@ -62,26 +63,14 @@ def pearson(columns: Columns, split: int | None = None) -> np.ndarray:
         return _normalized(products - np.outer(sums[left], sums[right] / n), squares - sums**2 / n, split)
 
 
-def _doubled_ranks(column: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
-    """Twice the average ranks, which are whole numbers; the sorting order; and the number of untied pairs."""
-    n = len(column)
-    order = np.argsort(column)
-    ordered = column[order]
-    edges = np.flatnonzero(np.concatenate([[True], ordered[1:] != ordered[:-1], [True]]))
-    counts = edges[1:] - edges[:-1]
-    ranks = np.empty(n, dtype=np.int64)
-    ranks[order] = np.repeat(edges[1:] + edges[:-1] + 1, counts)
-    return ranks, order, (n * n - int(counts @ counts)) / 2
-
-
 def _each(work: Callable[[int], object], count: int, cells: int) -> list:
     if cells < CELLS_WORTH_THREADS:
         return [work(j) for j in range(count)]
     return run_threads(lambda j, _: work(j), range(count), "Correlations")
 
 
-def _ranked(columns: Columns) -> list[tuple[np.ndarray, np.ndarray, float]]:
-    return _each(lambda j: _doubled_ranks(columns[j]), len(columns), 10 * len(columns) * len(columns[0]))
+def _ranked(columns: Columns) -> list[tuple[np.ndarray, np.ndarray, np.ndarray]]:
+    return _each(lambda j: ranked(columns[j]), len(columns), 10 * len(columns) * len(columns[0]))
 
 
 def spearman(columns: Columns, split: int | None = None) -> np.ndarray:
@@ -105,10 +94,14 @@ def kendall(columns: Columns, split: int | None = None) -> np.ndarray:
     """Kendall's tau-b."""
     from rstep.numerics.robust.correlation_kernels import kendall_row
 
-    ranks, orders, untied = zip(*_ranked(columns), strict=True)
+    ranks, orders, runs = zip(*_ranked(columns), strict=True)
+    # Twice a mean rank is a whole number.
+    doubled = np.array([(2 * each).astype(np.int64) for each in ranks])
     balances = _by_rows(
-        lambda j, others, out: kendall_row(orders[j], ranks[j], others, out), np.array(ranks), split
+        lambda j, others, out: kendall_row(orders[j], doubled[j], others, out), doubled, split
     )
+    n = len(columns[0])
+    untied = [(n * (n - 1) - int(sizes @ (sizes - 1))) / 2 for sizes in runs]
     return _normalized(balances, np.array(untied), split)
 
 

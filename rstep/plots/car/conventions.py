@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 
 from rstep.arguments import Matcher, choose, whole_number
-from rstep.diagnostics.influence import Influence
 from rstep.errors import ArgumentError, did_you_mean, warn
 from rstep.formula.terms import Formula, Term, read_formula, read_terms
 from rstep.generics import coef
@@ -247,9 +246,3 @@ def wanted_terms(fit: Fit, terms: str | Formula, own_only: bool = True) -> list[
             label = ":".join(term)
             raise ArgumentError(f"the fit has no term {label!r}.{did_you_mean(label, fit.terms.term_labels)}")
     return [own.get(frozenset(term), term) for term in chosen]
-
-
-def orthonormal_basis(found: Influence) -> np.ndarray:
-    """rows × rank: of the weighted design."""
-    basis = found.fit.design.times(found.fit.solution.root)[found.used]
-    return basis if found.weights is None else basis * np.sqrt(found.weights)[:, None]

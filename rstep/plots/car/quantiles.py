@@ -29,7 +29,6 @@ from rstep.plots.car.conventions import (
     fitted_line,
     name_unusual,
     options_of,
-    orthonormal_basis,
     start_page,
     start_plot,
 )
@@ -61,7 +60,7 @@ def _quantile_function(name: str, settings: dict[str, Any]) -> Quantiles:
 def _simulated(found: Influence, reps: int) -> np.ndarray:
     """rows × reps: the sorted studentized residuals of normal errors (Atkinson, 1985)."""
     fit = found.fit
-    basis = orthonormal_basis(found)
+    basis = found.basis().T
     errors = rnorm(len(basis) * reps).reshape(reps, -1).T
     errors = errors - basis @ (basis.T @ errors)
     squares = errors**2 * found.inflation[:, None]

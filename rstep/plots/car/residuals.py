@@ -26,7 +26,6 @@ from rstep.plots.car.conventions import (
     carPalette,
     fitted_line,
     name_unusual,
-    orthonormal_basis,
     start_page,
     start_plot,
     wanted_terms,
@@ -85,7 +84,7 @@ def curvature_test(found: Influence, x: np.ndarray, is_fitted: bool = False) -> 
 
 def _unexplained(found: Influence, x: np.ndarray) -> np.ndarray | None:
     """The weighted residuals of x on the design, or None if the design spans it."""
-    basis = orthonormal_basis(found)
+    basis = found.basis().T
     weighted = x if found.weights is None else x * np.sqrt(found.weights)
     rest = weighted - basis @ (basis.T @ weighted)
     return rest if np.linalg.norm(rest) > ALIASED * np.linalg.norm(weighted) else None
