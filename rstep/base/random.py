@@ -13,6 +13,7 @@ from scipy.special import ndtri
 
 from rstep.arguments import abbreviable, choose, whole_number
 from rstep.base import draws, rejection
+from rstep.errors import ArgumentError
 
 Method = TypeVar("Method", bound=Callable[..., object])
 Outcome = TypeVar("Outcome")
@@ -182,11 +183,10 @@ class Stream:
         return self._ahead(width * (min(2 * draws_wanted, BLOCK // 2) + 8))
 
     def _rounded(self, sizes: np.ndarray) -> np.ndarray:
-        """A place in an urn of each of these sizes. A large urn takes two uniform numbers."""
-        if sizes.max(initial=0) <= MOST_DRAWS:
-            return (sizes * self.uniform(len(sizes))).astype(np.int64)
-        pairs = self.uniform(2 * len(sizes))
-        return (sizes * ((np.floor(pairs[::2] * 2.0**25) + pairs[1::2]) * 2.0**-25)).astype(np.int64)
+        """A place in an urn of each of these sizes."""
+        if sizes.max(initial=0) > MOST_DRAWS:
+            raise ArgumentError(f'with sample_kind="Rounding", the population is at most {MOST_DRAWS:,}')
+        return (sizes * self.uniform(len(sizes))).astype(np.int64)
 
     def _with_replacement(self, n: int, size: int) -> np.ndarray:
         if self.rounds:

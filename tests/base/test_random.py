@@ -110,3 +110,12 @@ def test_long_and_short_calls_draw_alike():
     whole = rt(30_000, 3)
     set_seed(4)
     np.testing.assert_allclose(np.concatenate([rt(7, 3) for _ in range(300)]), whole[:2100], rtol=1e-11)
+
+
+def test_the_old_sampler_refuses_a_population_that_one_uniform_number_cannot_cover():
+    set_seed(1, sample_kind="Rounding")
+    try:
+        with pytest.raises(ArgumentError, match="population is at most 2,147,483,647"):
+            sample(10**10, 3)
+    finally:
+        set_seed(None, sample_kind="Rejection")
