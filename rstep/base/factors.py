@@ -112,7 +112,7 @@ class Factor:
     def __len__(self) -> int:
         return len(self.codes)
 
-    def __getitem__(self, rows: Any) -> "Factor":
+    def __getitem__(self, rows: slice | np.ndarray) -> "Factor":
         return replace(self, codes=self.codes[rows])
 
     def renamed(self, names: Sequence[str | None], levels: Iterable[str]) -> "Factor":

@@ -48,7 +48,7 @@ def _codes(x: VectorLike, sort_texts: bool = True) -> Factor:
     return factors.as_factor(column, sort_texts)
 
 
-def _listed(values: Any) -> list[object]:
+def _listed(values: object) -> list[object]:
     values = _as_pandas(values)
     if isinstance(values, pd.Series | pd.Index):
         return values.tolist()

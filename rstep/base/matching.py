@@ -10,7 +10,7 @@ from rstep.base.values import List, Value, Vector, is_factor, missing_cells, obj
 from rstep.errors import DataError
 
 
-def _is_labelled(x: Value) -> bool:
+def is_labelled(x: Value) -> bool:
     return x.typeof == "character" or is_factor(x)
 
 
@@ -37,7 +37,7 @@ def comparable(a: Value, b: Value, ordering: bool) -> tuple[np.ndarray, np.ndarr
         b = times.read_like(b, a) if b.typeof == "character" else b
         if times.is_time(a) and times.is_time(b):
             return a.cells * times.unit_seconds(a), b.cells * times.unit_seconds(b)
-    if not _is_labelled(a) and not _is_labelled(b):
+    if not is_labelled(a) and not is_labelled(b):
         return a.cells, b.cells
     if ordering:
         return _ranks(a, b)

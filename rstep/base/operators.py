@@ -89,7 +89,7 @@ OF_NUMBERS |= {"^": math.pow, "%%": mod, "%/%": floordiv}
 OF_NUMBERS |= {"==": eq, "!=": ne, "<": lt, ">": gt, "<=": le, ">=": ge}
 
 
-def lone_number(x: Any) -> float | None:
+def lone_number(x: object) -> float | None:
     """The number, if `x` is a single one without attributes."""
     if type(x) is Vector:
         return x.cells.item() if len(x.cells) == 1 and not x.attrs and x.typeof != "character" else None

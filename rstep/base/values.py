@@ -18,6 +18,7 @@ from typing import Any, ClassVar, Literal, Self, TypeAlias, TypeVar
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike, DTypeLike
 
 from rstep.arguments import python_name
 from rstep.errors import DataError
@@ -92,7 +93,7 @@ class Value:
     def __setitem__(self, key: object, value: object) -> None:
         self._rules["set"](self, key, value, sys._getframe(1))
 
-    def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> np.ndarray:
         return np.asarray(self.to_numpy(), dtype)
 
     def to_numpy(self) -> np.ndarray:
@@ -242,21 +243,21 @@ def objects(items: Iterable[object]) -> np.ndarray:
     return np.fromiter(items, object, len(items) if type(items) is list else -1)
 
 
-def _floats(cells: Any) -> np.ndarray:
+def _floats(cells: ArrayLike) -> np.ndarray:
     array = np.asarray(cells, float)
     return array if array.ndim == 1 else array.ravel()
 
 
-def doubles(cells: Any, attrs: Attributes = NO_ATTRIBUTES) -> Vector:
+def doubles(cells: ArrayLike, attrs: Attributes = NO_ATTRIBUTES) -> Vector:
     """A vector from a number, a sequence or a flat array."""
     return Vector(_floats(cells), "double", attrs)
 
 
-def integers(cells: Any, attrs: Attributes = NO_ATTRIBUTES) -> Vector:
+def integers(cells: ArrayLike, attrs: Attributes = NO_ATTRIBUTES) -> Vector:
     return Vector(_floats(cells), "integer", attrs)
 
 
-def logicals(cells: Any, attrs: Attributes = NO_ATTRIBUTES) -> Vector:
+def logicals(cells: ArrayLike, attrs: Attributes = NO_ATTRIBUTES) -> Vector:
     return Vector(_floats(cells), "logical", attrs)
 
 

@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -42,7 +41,7 @@ def _residuals_and_basis(fit: LinearFit, order: np.ndarray | None = None) -> tup
     return residuals[ranking], basis.take(ranking, axis=1)
 
 
-def _statistic(residuals: np.ndarray, lag: int = 1) -> Any:
+def _statistic(residuals: np.ndarray, lag: int = 1) -> np.ndarray:
     """Durbin and Watson's ratio, along the last axis."""
     steps = residuals[..., lag:] - residuals[..., :-lag]
     return np.einsum("...i,...i", steps, steps) / np.einsum("...i,...i", residuals, residuals)

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, ClassVar, cast
+from typing import ClassVar, cast
 
 import numpy as np
 import pandas as pd
@@ -142,7 +142,7 @@ class Influence(Leverage):
 
     def labelled(
         self, values: np.ndarray, columns: list[str] | None = None, fill: float | list[float] = math.nan
-    ) -> Any:
+    ) -> pd.Series | pd.DataFrame:
         """`values`, not copied, under the rows' labels. With na_exclude, omitted rows come back as `fill`."""
         rows = self.fit.frame.rows
         index = self.index

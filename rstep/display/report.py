@@ -50,7 +50,7 @@ class AnovaTable(Report):
         body = anova_text([str(row) for row in self._rows], self._columns)
         return f"{self.heading}\n{body}" if self.heading else body
 
-    def __getitem__(self, key: Any) -> Any:
+    def __getitem__(self, key: object) -> Any:
         return self.table[key]
 
     def __round__(self, decimals: int = 0) -> pd.DataFrame:

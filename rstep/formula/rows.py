@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -75,7 +74,9 @@ class Rows:
         masks = [self.gaps[label] for label in (*variables, WEIGHTS, OFFSET, SUBSET) if label in self.gaps]
         return int(np.any(masks, axis=0).sum()) if masks else 0
 
-    def labelled(self, values: np.ndarray, columns: Sequence[str] | None = None, padded: bool = True) -> Any:
+    def labelled(
+        self, values: np.ndarray, columns: Sequence[str] | None = None, padded: bool = True
+    ) -> pd.Series | pd.DataFrame:
         """A copy of `values` under the rows' labels. With na_exclude, omitted rows come back as NaN."""
         index = self.index
         if padded and self.complete is not None and self.na_action == "na_exclude":

@@ -64,7 +64,7 @@ class Target:
     missing: np.ndarray | None
     omitted: np.ndarray | None = None
 
-    def labelled(self, values: np.ndarray, columns: Sequence[str] | None = None) -> Any:
+    def labelled(self, values: np.ndarray, columns: Sequence[str] | None = None) -> pd.Series | pd.DataFrame:
         if self.missing is not None:
             values[self.missing] = np.nan
         table = self.design.frame.rows.labelled(values, columns)

@@ -35,7 +35,7 @@ def grid_of(lambda_: VectorLike) -> np.ndarray:
 class Penalties(pd.Series):
     """Labelled like the other parts of the fit, so that they align. A number counts from 1, to go with `which_min`."""
 
-    def __getitem__(self, key: Any) -> Any:
+    def __getitem__(self, key: object) -> Any:
         if isinstance(key, int | np.integer) and 1 <= key <= len(self):
             return self.iloc[key - 1]
         return super().__getitem__(key)

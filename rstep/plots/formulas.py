@@ -160,7 +160,7 @@ def formula_variables(
     return Variables(columns[0], columns[1:], given, style, count, rows)
 
 
-def the_data(second: Any, data: DataLike | None) -> DataLike | None:
+def the_data(second: DataLike | None, data: DataLike | None) -> DataLike | None:
     if second is not None and data is not None:
         raise ArgumentError("with a formula, the second argument is the data, but data= is given too")
     return second if data is None else data
@@ -171,7 +171,7 @@ def refuse_data(function: str, data: DataLike | None, subset: InData | None) -> 
         raise ArgumentError(f'data= and subset= go with a formula, as in {function}("y ~ x", data=d)')
 
 
-def has_x_and_y(thing: Any) -> bool:
+def has_x_and_y(thing: object) -> bool:
     """Whether this is R's list with the components x and y, such as a smooth or a density."""
     if isinstance(thing, Mapping | pd.DataFrame):
         return "x" in thing and "y" in thing and (isinstance(thing, Mapping) or thing.shape[1] == 2)

@@ -13,6 +13,7 @@ from rstep.base.calendar import SHORTHANDS, calendar_texts
 from rstep.base.calling import builtin
 from rstep.base.coercion import numeric_cells, text_cells
 from rstep.base.functions.common import ZERO, all_recycled, names_attr, strings
+from rstep.base.matching import is_labelled
 from rstep.base.operators import recycled
 from rstep.base.values import (
     Value,
@@ -21,7 +22,6 @@ from rstep.base.values import (
     described,
     doubles,
     inherits,
-    is_factor,
     objects,
     texts,
     with_attrs,
@@ -110,10 +110,6 @@ def _seconds_written(x: Value, layout: str | None, usual: tuple[str, ...], zone:
     return seconds[codes]
 
 
-def _is_written(x: Value) -> bool:
-    return x.typeof == "character" or is_factor(x)
-
-
 def clock_seconds(x: Value) -> np.ndarray:
     """The seconds since 1970 on the clock of the value's own zone."""
     if times.zone_of(x) in times.UNIVERSAL:
@@ -137,7 +133,7 @@ def from_clock(seconds: np.ndarray, model: Value) -> Vector:
 def as_date(
     x: Vector, format: str | None = None, origin: Vector | None = None, tz: str | None = None
 ) -> Vector:
-    if _is_written(x):
+    if is_labelled(x):
         days = _seconds_written(x, format, DATE_LAYOUTS) // times.DAY
     elif inherits(x, "POSIXct"):
         days = clock_seconds(x if tz is None else times.date_times(x.cells, _checked_zone(tz))) // times.DAY
@@ -151,7 +147,7 @@ def as_date(
 @builtin("as.POSIXct", rows="each")
 def as_date_time(x: Vector, tz: str = "", format: str | None = None, origin: Vector | None = None) -> Vector:
     zone = _checked_zone(tz) or times.zone_of(x)
-    if _is_written(x):
+    if is_labelled(x):
         return times.date_times(_seconds_written(x, format, TIME_LAYOUTS, zone), zone)
     seconds = x.cells * times.unit_seconds(x)
     return times.date_times(

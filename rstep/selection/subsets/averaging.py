@@ -78,9 +78,7 @@ class ModelAverage(Report):
     def table(self) -> pd.DataFrame:
         return self.averages(full=True)
 
-    @property
-    def coefmat_full(self) -> pd.DataFrame:
-        return self.averages(full=True)
+    coefmat_full = table
 
     @property
     def coefmat_subset(self) -> pd.DataFrame:

@@ -164,7 +164,9 @@ def search_fit(fit: LinearFit, labels: tuple[str, ...] | None, settings: Setting
     return result
 
 
-def _formula_fit(formula: Any, data: Any, intercept: bool, options: dict[str, Any]) -> LinearFit:
+def _formula_fit(
+    formula: FormulaLike, data: DataLike | None, intercept: bool, options: dict[str, Any]
+) -> LinearFit:
     fit = lm(formula, data, **options)
     if fit.terms.offsets:
         warn("the offset is taken from the response; R would ignore it")

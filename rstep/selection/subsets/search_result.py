@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, ClassVar, Self
+from typing import ClassVar, Self, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -38,6 +38,7 @@ NOTHING_TO_CHOOSE = "there are no variables to choose from: each is constant or 
 
 # A model's row in the summary, from 1, or the criterion by which it is the best.
 Id = int | str
+Part = TypeVar("Part")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -334,14 +335,16 @@ def _coding(blocks: Sequence[Block]) -> set[Block]:
     return {Block(tuple(sorted(block.term)), block.dummies) for block in blocks}
 
 
-def _for_each(id: Id | Sequence[Id] | None, function: Callable[[Id | None], Any]) -> Any:
+def _for_each(id: Id | Sequence[Id] | None, function: Callable[[Id | None], Part]) -> Part | list[Part]:
     """As in leaps, one id gives one result and several give a list."""
     results = [function(each) for each in np.array(id, dtype=object, ndmin=1).tolist()]
     return results[0] if len(results) == 1 else results
 
 
 @coef.register
-def _coef(object: BestSubsets, id: Id | Sequence[Id] | None = None, vcov: bool = False) -> Any:
+def _coef(
+    object: BestSubsets, id: Id | Sequence[Id] | None = None, vcov: bool = False
+) -> pd.Series | list[pd.Series]:
     def estimates(each: Id | None) -> pd.Series:
         columns, solution = object.solved(each)
         values = pd.Series(solution.coefficients, [object.names[j] for j in columns], copy=True)
@@ -353,7 +356,7 @@ def _coef(object: BestSubsets, id: Id | Sequence[Id] | None = None, vcov: bool =
 
 
 @vcov.register
-def _vcov(object: BestSubsets, id: Id | Sequence[Id] | None = None) -> Any:
+def _vcov(object: BestSubsets, id: Id | Sequence[Id] | None = None) -> pd.DataFrame | list[pd.DataFrame]:
     def covariances(each: Id | None) -> pd.DataFrame:
         columns, solution = object.solved(each)
         names = [object.names[j] for j in columns]
@@ -368,7 +371,7 @@ def _vcov(object: BestSubsets, id: Id | Sequence[Id] | None = None) -> Any:
 @predict.register
 def _predict(
     object: BestSubsets, newdata: DataLike | None = None, id: Id | Sequence[Id] | None = None
-) -> Any:
+) -> pd.Series | list[pd.Series]:
     fit = object.fit
 
     def predictions(each: Id | None) -> pd.Series:
