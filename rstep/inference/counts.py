@@ -25,6 +25,7 @@ from rstep.base.values import (
     new_array,
     only,
     shaped,
+    with_attrs,
 )
 from rstep.display.numbers import number_label
 from rstep.errors import ArgumentError, DataError, warn
@@ -99,7 +100,8 @@ def _table(function: str, x: MatrixLike, y: VectorLike | None) -> tuple[Vector, 
     cells = np.bincount(row_of * len(columns) + column_of, minlength=len(rows) * len(columns))
     counts = cells.reshape(len(rows), len(columns)).astype(float)
     levels = ([first.levels[i] for i in rows], [second.levels[j] for j in columns])
-    return new_array(counts, "double", levels), " and ".join(argument_texts(function, x=x, y=y).values())
+    titles = tuple(argument_texts(function, x=x, y=y).values())
+    return with_attrs(new_array(counts, "double", levels), {"dimnames.names": titles}), " and ".join(titles)
 
 
 def _warn_if_sparse(expected: np.ndarray) -> None:
@@ -116,15 +118,18 @@ class CountTest(HypothesisTest):
     counts: Vector
     means: np.ndarray
     variances: np.ndarray
+    # A table of R's stays one, since pandas would drop the titles of its rows and columns.
+    stays_value: bool
 
     components = (
         *("statistic", "parameter", "p_value", "method", "data_name"),
         *("observed", "expected", "residuals", "stdres"),
     )
-    internals = ("counts", "means", "variances")
+    internals = ("counts", "means", "variances", "stays_value")
 
     def _labelled(self, values: np.ndarray) -> MatrixLike:
-        return to_python(doubles(values.flatten("F"), self.counts.attrs))
+        table = doubles(values.flatten("F"), self.counts.attrs)
+        return table if self.stays_value else to_python(table)
 
     @property
     def observed(self) -> MatrixLike:
@@ -228,7 +233,8 @@ def chisq_test(
         )
     else:
         _warn_if_sparse(expected)
-    return CountTest(**vars(test), counts=table, means=expected, variances=variances)
+    stays_value = isinstance(x, Vector) and shaped(table).ndim == 2
+    return CountTest(**vars(test), counts=table, means=expected, variances=variances, stays_value=stays_value)
 
 
 @abbreviable

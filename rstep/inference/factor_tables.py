@@ -144,11 +144,12 @@ class ModelTables(Report):
         return {**first, **{term: cells.labelled(cells.values) for term, cells in self._cells.items()}}
 
     @property
-    def n(self) -> dict[str, float | pd.Series | pd.DataFrame]:
-        return {
+    def n(self) -> pd.Series | dict[str, float | pd.Series | pd.DataFrame]:
+        sizes = {
             term: float(cells.counts[0]) if cells.is_balanced else cells.labelled(cells.counts)
             for term, cells in self._cells.items()
         }
+        return pd.Series(sizes) if all(cells.is_balanced for cells in self._cells.values()) else sizes
 
     def __repr__(self) -> str:
         lines = [f"Tables of {'means' if self._of_means else 'effects'}"]

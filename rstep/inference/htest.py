@@ -77,7 +77,7 @@ class HypothesisTest(Components):
         *("alternative", "method", "data_name"),
     )
     r_class = ("htest",)
-    internals = ("data", "estimates", "bounds")
+    internals: ClassVar[tuple[str, ...]] = ("data", "estimates", "bounds")
 
     @property
     def data_name(self) -> str:

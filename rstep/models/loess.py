@@ -220,7 +220,7 @@ def _settings(call: Call, labels: Sequence[str], rows: int, family: str) -> Sett
         span = 1.2 * parameters / number("enp_target", call.get("enp_target"), 1e-6)
     # The exact trace takes time for every pair of rows.
     usual = {"trace_hat": "approximate"} if rows > MOST_PAIRED_ROWS else {}
-    own = {name: call.get(name) for name in CONTROLS if call.get(name) is not None}
+    own = call.given(CONTROLS)
     chosen = loess_control(**{**usual, **call.get("control", {}), **own})
     if chosen["statistics"] == "exact" and rows > MOST_PAIRED_ROWS:
         raise DataError(f'statistics="exact" takes at most {MOST_PAIRED_ROWS:,} rows')
