@@ -2,6 +2,7 @@
 
 import contextlib
 import re
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -24,6 +25,7 @@ from rstep.base.values import (
     highest,
     inherits,
     is_factor,
+    is_labelled,
     label_texts,
     missing_cells,
     nan_cells,
@@ -32,6 +34,7 @@ from rstep.base.values import (
     only,
     shaped,
     texts,
+    with_attrs,
 )
 from rstep.display.numbers import Cell, format_each, format_numbers
 from rstep.errors import DataError, warn
@@ -133,7 +136,7 @@ def cells_as(x: Value, typeof: Type) -> np.ndarray:
                 f"{described(x)} cannot be made {typeof} unless each element is one value; use unlist"
             )
         return np.array([cells_as(cell, typeof)[0] for cell in x.cells], dtype=float)
-    if typeof == "logical" and (x.typeof == "character" or is_factor(x)):
+    if typeof == "logical" and is_labelled(x):
         return np.array([TRUTHS.get(cell, np.nan) for cell in text_cells(x)], dtype=float)
     cells = once_each(_read_numbers, x.cells) if x.typeof == "character" else x.cells
     if typeof == "double":
@@ -173,6 +176,14 @@ def truth(x: Value) -> bool:
 def codes_of(x: Value) -> np.ndarray:
     """A factor's positions among its levels, from 0, with -1 for NA."""
     return np.fmax(x.cells, 0).astype(np.intp) - 1
+
+
+def with_level_order(x: Value, order: Sequence[int] | np.ndarray) -> Vector:
+    """The factor with just the levels at these positions, in this order."""
+    numbers = np.full(len(x.attrs["levels"]) + 1, np.nan)
+    numbers[np.asarray(order, np.intp)] = np.arange(1, len(order) + 1)
+    levels = tuple(x.attrs["levels"][place] for place in order)
+    return with_attrs(Vector(numbers[codes_of(x)], "integer", x.attrs), {"levels": levels, "contrasts": None})
 
 
 def to_factor(x: Value, sort_texts: bool = True) -> Factor:

@@ -6,12 +6,8 @@ from rstep.base import times
 from rstep.base.coercion import codes_of, text_cells, to_factor
 from rstep.base.factors import Factor, all_composed, collation_key, level_places
 from rstep.base.repeats import first_places, places_among
-from rstep.base.values import List, Value, Vector, is_factor, missing_cells, objects
+from rstep.base.values import List, Value, Vector, is_factor, is_labelled, missing_cells, objects
 from rstep.errors import DataError
-
-
-def is_labelled(x: Value) -> bool:
-    return x.typeof == "character" or is_factor(x)
 
 
 def _by_code(places: np.ndarray, factor: Factor) -> np.ndarray:
@@ -40,7 +36,7 @@ def comparable(a: Value, b: Value, ordering: bool) -> tuple[np.ndarray, np.ndarr
     if not is_labelled(a) and not is_labelled(b):
         return a.cells, b.cells
     if ordering:
-        return _ranks(a, b)
+        return _for_ordering(a, b)
     if a.typeof == b.typeof == "character":
         if _is_word(b):
             return _equal_to(a, b), np.ones(1)
@@ -56,7 +52,7 @@ def comparable(a: Value, b: Value, ordering: bool) -> tuple[np.ndarray, np.ndarr
     )
 
 
-def _ranks(a: Value, b: Value) -> tuple[np.ndarray, np.ndarray]:
+def _for_ordering(a: Value, b: Value) -> tuple[np.ndarray, np.ndarray]:
     left, right = (to_factor(each, sort_texts=False) for each in (a, b))
     if is_factor(a) or is_factor(b):
         factor, other = (left, right) if is_factor(a) else (right, left)

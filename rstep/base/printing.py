@@ -23,6 +23,7 @@ from rstep.base.values import (
     height,
     inherits,
     is_factor,
+    is_labelled,
     label_texts,
     names_of,
     objects,
@@ -46,7 +47,7 @@ def cell_texts(x: Value, digits: int | None = None, quote: bool = False) -> list
         return [_cell_summary(cell, digits) for cell in x.cells]
     if times.is_time(x):
         return [text or "<NA>" for text in times.time_texts(x)]
-    if x.typeof == "character" or is_factor(x):
+    if is_labelled(x):
         return _all_escaped(text_cells(x).tolist(), quote)
     if x.typeof == "double":
         return format_numbers(number_cells(x.cells), digits)

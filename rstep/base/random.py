@@ -203,8 +203,15 @@ class Stream:
         return out
 
     def _without_replacement(self, n: int, size: int) -> np.ndarray:
-        out = self._rounded(n - np.arange(size)) if self.rounds else np.empty(size, dtype=np.int64)
-        done = size if self.rounds else 0
+        out = self._places_in_shrinking_urn(n, size)
+        _run(draws.take_from_urn, size, out, np.arange(n))
+        return out
+
+    def _places_in_shrinking_urn(self, n: int, size: int) -> np.ndarray:
+        if self.rounds:
+            return self._rounded(n - np.arange(size))
+        out = np.empty(size, dtype=np.int64)
+        done = 0
         while done < size:
             span, width = _span_and_width(n - done)
             # A smaller urn takes narrower candidates, so a round ends where that begins.
@@ -214,7 +221,6 @@ class Stream:
             found, seen = _run(draws.shrinking_places, len(places), candidates, places, n - done, span)
             self._taken(seen * width)
             done += found
-        _run(draws.take_from_urn, size, out, np.arange(n))
         return out
 
     def _from_alias_table(self, prob: np.ndarray, size: int) -> np.ndarray:

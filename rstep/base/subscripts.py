@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from rstep.base.coercion import codes_of, frame_matrix
+from rstep.base.coercion import codes_of, frame_matrix, with_level_order
 from rstep.base.names import unique_names
 from rstep.base.positions import (
     ALL,
@@ -142,20 +142,15 @@ def subscript(x: Value | None, indices: Sequence[Index], drop: bool | None = Non
     if len(indices) != 1:
         return _block(x, array_positions(x, indices), drop is not False)
     if drop and "levels" in x.attrs:
-        return _without_unused_levels(subscript(x, indices))
+        part = subscript(x, indices)
+        codes = codes_of(part)
+        return with_level_order(part, np.unique(codes[codes >= 0]))
     (index,) = indices
     if index is ALL:
         return copy(x)
     if isinstance(index, Vector) and "dim" in index.attrs and is_coordinates(x, index):
         return take(x, coordinate_positions(x, index))
     return take(x, positions(index, len(x.cells), raw_names(x)))
-
-
-def _without_unused_levels(x: Value) -> Value:
-    codes = codes_of(x)
-    used = np.unique(codes[codes >= 0])
-    numbers = Vector(np.where(codes < 0, np.nan, used.searchsorted(codes) + 1), "integer", x.attrs)
-    return with_attrs(numbers, {"levels": tuple(x.attrs["levels"][code] for code in used), "contrasts": None})
 
 
 def array_positions(x: Value, indices: Sequence[Index]) -> list[np.ndarray | None]:

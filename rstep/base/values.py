@@ -400,6 +400,11 @@ def is_factor(x: object) -> bool:
     return isinstance(x, Value) and "factor" in x.attrs.get("class", ())
 
 
+def is_labelled(x: Value) -> bool:
+    """Whether it is text or a factor."""
+    return x.typeof == "character" or is_factor(x)
+
+
 def missing_cells(x: Value) -> np.ndarray:
     """A mask of the NA and NaN cells."""
     if x.typeof == "list":

@@ -18,6 +18,7 @@ from rstep.base.values import (
     dimnames_of,
     inherits,
     is_factor,
+    is_labelled,
     label_texts,
     missing_cells,
     texts,
@@ -80,8 +81,10 @@ class Replayer(Evaluator):
 
     def for_python(self, value: object, by_row: bool) -> Any:
         column = super().for_python(value, by_row)
+        if not isinstance(column, pd.Series):
+            return column
         for name in self.memory.columns:
-            if self.values.get(name) is value and isinstance(column, pd.Series):
+            if self.values.get(name) is value:
                 fitted = self.names.source.variables.get(name, self.names.source.column(name))
                 return _with_dtype_of(fitted, column)
         return column
@@ -172,7 +175,7 @@ def _with_dtype_of(fitted: object, column: pd.Series) -> pd.Series:
 
 def _with_time_of(known: Value | None, name: str, value: Vector) -> Vector:
     """Dates, instants and durations in the units of the fit. Nothing else can stand for them."""
-    if known is not None and times.is_instant(known) and (value.typeof == "character" or is_factor(value)):
+    if known is not None and times.is_instant(known) and is_labelled(value):
         value = times.read_like(texts(text_cells(value)), known)
     if known is None or _time_word(known) != _time_word(value):
         raise DataError(
@@ -190,4 +193,4 @@ def _with_time_of(known: Value | None, name: str, value: Vector) -> Vector:
 def _time_word(x: Value | None) -> str:
     if times.is_time(x):
         return "dates or times" if times.is_instant(x) else "durations"
-    return "text" if x is not None and (x.typeof == "character" or is_factor(x)) else "numbers"
+    return "text" if x is not None and is_labelled(x) else "numbers"

@@ -14,10 +14,10 @@ from rstep.models.coefficients import (
     Chosen,
     chosen_coefficients,
     chosen_places,
-    critical_value,
     interval_columns,
     interval_table,
     standard_errors,
+    wald_bounds,
     wald_intervals,
 )
 from rstep.models.fit import Fit
@@ -95,9 +95,9 @@ def confint_default(
     speed   3.12    4.75
     """
     if isinstance(object, NonlinearFit):
-        reach = critical_value(level, None) * np.sqrt(vcov(object).to_numpy().diagonal())[:, None] * [-1, 1]
+        bounds = wald_bounds(object.estimates, np.sqrt(vcov(object).to_numpy().diagonal()), None, level)
         names = object.mean.parameters
-        table = pd.DataFrame(object.estimates[:, None] + reach, names, interval_columns(level))
+        table = pd.DataFrame(bounds, names, interval_columns(level))
         return table.iloc[chosen_places(names, parm, "parameter", "parm")]
     fit = require("confint_default", object, Fit)
     return wald_intervals(fit, np.sqrt(vcov(fit, complete=True).to_numpy().diagonal()), None, parm, level)

@@ -138,12 +138,16 @@ def interval_columns(level: float) -> list[str]:
     return [f"{percent.strip()} %" for percent in percents]
 
 
+def wald_bounds(estimates: np.ndarray, errors: np.ndarray, df: float | None, level: float) -> np.ndarray:
+    """A row of two limits for each estimate."""
+    return estimates[:, None] + critical_value(level, df) * errors[:, None] * [-1, 1]
+
+
 def wald_intervals(
     fit: Fit, errors: np.ndarray, df: float | None, parm: Chosen | None, level: float
 ) -> pd.DataFrame:
     chosen = chosen_coefficients(fit, parm)
-    reach = critical_value(level, df) * errors[chosen, None] * [-1, 1]
-    return interval_table(fit, chosen, fit.estimates[chosen, None] + reach, level)
+    return interval_table(fit, chosen, wald_bounds(fit.estimates[chosen], errors[chosen], df, level), level)
 
 
 def refuse_aliased(function: str, fit: LikelihoodFit, remedy: str) -> None:

@@ -23,7 +23,7 @@ from rstep.base.values import (
     dim_of,
     dimnames_of,
     height,
-    is_factor,
+    is_labelled,
     names_of,
     shaped,
 )
@@ -93,7 +93,7 @@ def column(thing: object, name: str) -> Column:
     labels = row_labels(thing)
     if labels is not None and len(labels) != len(value):
         labels = None
-    if is_factor(value) or value.typeof == "character":
+    if is_labelled(value):
         factor = to_factor(value)
         if is_spoiled_numbers(factor):
             raise DataError(NotNumbers(factor).about(name))

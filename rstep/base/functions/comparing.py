@@ -9,7 +9,7 @@ from rstep.base.calling import builtin
 from rstep.base.coercion import text_cells
 from rstep.base.functions.attributes import attr, names
 from rstep.base.functions.kinds import classes_of, mode_of
-from rstep.base.values import Value, Vector, is_factor, missing_cells, names_of, nan_cells, texts
+from rstep.base.values import Value, Vector, is_factor, is_labelled, missing_cells, names_of, nan_cells, texts
 from rstep.display.numbers import format_number
 
 
@@ -75,7 +75,7 @@ class _Comparison:
         if (gaps != missing_cells(current)).any():
             counts = f"{missing_cells(current).sum()} in current {gaps.sum()} in target"
             return [*found, f"'is.NA' value mismatch: {counts}"]
-        if target.typeof == "character" or is_factor(target):
+        if is_labelled(target):
             return found + _mismatches(text_cells(target) != text_cells(current), "string")
         uneven = (target.cells != current.cells) & ~gaps
         if target.typeof == "logical":

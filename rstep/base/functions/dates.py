@@ -13,7 +13,6 @@ from rstep.base.calendar import SHORTHANDS, calendar_texts
 from rstep.base.calling import builtin
 from rstep.base.coercion import numeric_cells, text_cells
 from rstep.base.functions.common import ZERO, all_recycled, names_attr, strings
-from rstep.base.matching import is_labelled
 from rstep.base.operators import recycled
 from rstep.base.values import (
     Value,
@@ -22,6 +21,7 @@ from rstep.base.values import (
     described,
     doubles,
     inherits,
+    is_labelled,
     objects,
     texts,
     with_attrs,

@@ -9,7 +9,15 @@ import numpy as np
 from rstep.arguments import whole_number
 from rstep.base import times
 from rstep.base.calling import Dots, builtin
-from rstep.base.coercion import cells_as, codes_of, from_factor, numeric_cells, text_cells, to_factor
+from rstep.base.coercion import (
+    cells_as,
+    codes_of,
+    from_factor,
+    numeric_cells,
+    text_cells,
+    to_factor,
+    with_level_order,
+)
 from rstep.base.factors import Factor, all_composed, composed
 from rstep.base.functions.common import NA, data_in, length_given, names_attr, or_empty, present, strings
 from rstep.base.functions.dates import as_date, as_date_time, calendar_breaks
@@ -140,13 +148,6 @@ def droplevels(x: Value) -> Value:
         return factor(column, exclude=None if None in column.attrs["levels"] else NA)
 
     return by_column(dropped, x)
-
-
-def with_level_order(x: Value, order: Sequence[int] | np.ndarray) -> Vector:
-    """The factor with its levels in this order of their present positions."""
-    numbers = np.append(np.argsort(order) + 1.0, np.nan)
-    levels = tuple(x.attrs["levels"][place] for place in order)
-    return with_attrs(Vector(numbers[codes_of(x)], "integer", x.attrs), {"levels": levels, "contrasts": None})
 
 
 @builtin("relevel", rows="each")

@@ -25,7 +25,7 @@ from rstep.base.values import (
     Value,
     Vector,
     described,
-    is_factor,
+    is_labelled,
     new_frame,
     objects,
     only,
@@ -134,7 +134,7 @@ def format_value(
             return texts(map(element, v.cells), shape)
         if times.is_time(v):
             return texts(times.time_texts(v), shape)
-        is_text = v.typeof == "character" or is_factor(v)
+        is_text = is_labelled(v)
         is_ragged = side == "none" if is_text else trim or drop0trailing
 
         def laid_out(cells: np.ndarray) -> np.ndarray:

@@ -9,6 +9,7 @@ import pandas as pd
 from rstep.arguments import Matcher
 from rstep.base.assignment import assigned
 from rstep.base.calling import Builtin, Dots, Function, builtin
+from rstep.base.coercion import with_level_order
 from rstep.base.functions.applying import simplified
 from rstep.base.functions.binding import rows_of_frame
 from rstep.base.functions.combining import joined
@@ -19,7 +20,6 @@ from rstep.base.functions.factoring import (
     codes_and_levels,
     factors_in,
     interaction,
-    with_level_order,
 )
 from rstep.base.functions.frames import as_data_frame, data_frame, incomplete_rows
 from rstep.base.functions.matrices import transpose

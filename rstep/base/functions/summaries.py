@@ -32,6 +32,7 @@ from rstep.base.values import (
     highest,
     inherits,
     is_factor,
+    is_labelled,
     logicals,
     nan_cells,
     objects,
@@ -125,7 +126,7 @@ def mean(x: Value | None, trim: float = 0, na_rm: bool = False) -> Vector:
         raise DataError(
             "mean() takes numbers, not a list or a data frame; use colMeans(x) or sapply(x, mean)"
         )
-    if x is None or x.typeof == "character" or is_factor(x):
+    if x is None or is_labelled(x):
         # No error, since scripts take the mean of every column of a frame.
         warn(f"the mean of {described(x)} is NA")
         return doubles(np.nan)
